@@ -14,6 +14,7 @@ pub mod generate;
 pub mod guide;
 pub mod hpa;
 pub mod ingest;
+pub mod json;
 pub mod live;
 pub mod loadtest;
 pub mod pods;

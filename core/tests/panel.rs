@@ -181,7 +181,7 @@ fn the_suggested_query_selects_what_each_metric_of_each_engine_needs() {
         for metric in &engine.exporter.metrics {
             let expr =
                 set_up(&mut session, json!({"engine": engine.id, "metric": metric.id})).unwrap().queries.remove(0).expr;
-            let answer = session.handle_json(&json!({"op": "query", "expr": expr}).to_string());
+            let answer = session.handle_json(&json!({"query": {"expr": expr}}).to_string());
             assert!(metric.series.iter().all(|stem| answer.contains(stem)), "{expr}");
         }
     }

@@ -34,7 +34,7 @@ const requests = [
   { op: "query", expr: "rate(a_bucket[2m])", start: 1_790_000_000, end: 1_790_000_060, step: 15 },
   { op: "guide", metric: "kv-cache", engine: "tgi" },
   { op: "fetch", range: { now: 1_790_000_000, seconds: 60, start: 1_789_999_000 }, method: "raw" },
-].map((request) => JSON.stringify(request));
+].map(({ op, ...fields }) => JSON.stringify({ [op]: fields }));
 
 const SEEDS = {
   data: [

@@ -35,7 +35,7 @@ pub struct FetchRequest {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
-#[serde(tag = "kind", rename_all = "camelCase")]
+#[serde(rename_all = "camelCase")]
 pub enum Turn {
     /// Send this, and hand the answer over. To cancel, do not.
     Ask(Ask),

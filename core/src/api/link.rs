@@ -65,7 +65,7 @@ impl Link {
         // Mail and chat programs take the punctuation after a link for a part of it.
         let encoded = field("v=").and(field("s=")).map(|text| text.trim_end_matches(['.', ',', ')', '>', '=']));
         let json = encoded.filter(|text| text.len() <= MOST_BYTES).and_then(|text| URL_SAFE_NO_PAD.decode(text).ok());
-        let link = json.and_then(|json| serde_json::from_str::<Self>(str::from_utf8(&json).ok()?).ok());
+        let link = json.and_then(|json| crate::json::read::<Self>(str::from_utf8(&json).ok()?).ok());
         let Self { settings, example, experiment } =
             link.ok_or_else(|| Error::new("This link is cut off or damaged; ask for it again."))?;
         Ok(Some(Self { example, ..Self::to(settings) }.with_experiment(&experiment.unwrap_or_default())))

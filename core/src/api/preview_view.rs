@@ -11,7 +11,7 @@ use crate::{
 /// What a paste or a file turned out to be.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
-#[serde(tag = "kind", rename_all = "camelCase")]
+#[serde(rename_all = "camelCase")]
 pub enum Loaded {
     /// `added` is false when it replaced the earlier data.
     Data {

@@ -98,7 +98,7 @@ pub enum LoadMode {
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
-#[serde(tag = "op", rename_all = "camelCase", deny_unknown_fields)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
 pub enum Request {
     /// Replaces the data with a synthetic example. Answered by `Loaded`.
     LoadExample {

@@ -221,7 +221,7 @@ impl Session {
             Error(Error),
         }
         let request =
-            serde_json::from_str(request).map_err(|cause| Error::new(format!("The request is invalid: {cause}.")));
+            crate::json::read(request).map_err(|cause| Error::new(format!("The request is invalid: {cause}.")));
         let reply = request.and_then(|request| self.handle(request)).map_or_else(Reply::Error, Reply::Ok);
         serde_json::to_string(&reply).unwrap_or_default()
     }

@@ -23,7 +23,7 @@ static KUBELET: LazyLock<Kubelet> = LazyLock::new(|| parse(SCALING_FILE));
 
 /// The files are part of the program, and every test that generates anything reads them.
 pub(crate) fn parse<T: de::DeserializeOwned>(file: &str) -> T {
-    serde_json::from_str(file).unwrap_or_else(|error| panic!("a catalog file is invalid: {error}"))
+    crate::json::read(file).unwrap_or_else(|error| panic!("a catalog file is invalid: {error}"))
 }
 
 pub(super) fn resources() -> &'static Exporter {

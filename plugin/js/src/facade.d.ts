@@ -750,10 +750,10 @@ choices: Choices, };
 /**
  * What a paste or a file turned out to be.
  */
-export type Loaded = { "kind": "data", added: boolean, }
-  | { "kind": "config", document: Document, holds: Array<Holding>, }
-  | { "kind": "results", id: number, runs: number, }
-  | { "kind": "experiment", document: Document, part: ExperimentPart, };
+export type Loaded = { "data": { added: boolean, } }
+  | { "config": { document: Document, holds: Array<Holding>, } }
+  | { "results": { id: number, runs: number, } }
+  | { "experiment": { document: Document, part: ExperimentPart, } };
 
 /**
  * How far the data reached. The model extrapolates beyond it.
@@ -975,37 +975,35 @@ export type Replicas = "observed" | number;
 
 export type Report = { data: DataSummary, assumptions: Array<Assumption>, notices: Array<Notice>, autoscalers: Array<AutoscalerReport>, };
 
-export type Request = { "op": "loadExample", engine: string, hardware: Hardware, }
-  | { "op": "listWorkloads", range: TimeRange, }
-  | { "op": "fetch" } & FetchRequest
-  | { "op": "answer", status: number, body: string, }
-  | { "op": "preview", settings: Settings, viewport: Viewport, }
-  | { "op": "explain", autoscaler: number, sync: number, }
-  | { "op": "replay", settings: Settings,
+export type Request = { "loadExample": { engine: string, hardware: Hardware, } }
+  | { "listWorkloads": { range: TimeRange, } }
+  | { "fetch": FetchRequest }
+  | { "answer": { status: number, body: string, } }
+  | { "preview": { settings: Settings, viewport: Viewport, } }
+  | { "explain": { autoscaler: number, sync: number, } }
+  | { "replay": { settings: Settings,
 /**
  * The time whose decision is explained, in Unix seconds; the most telling one by default.
  */
-explain: number | null, }
-  | { "op": "export", settings: Settings, format: ExportFormat, }
-  | { "op": "generate", settings: Settings, }
-  | { "op": "panel", options: PanelOptions, }
-  | { "op": "capacity", settings: Settings, experiment: Experiment, }
-  | { "op": "simulate", settings: Settings, experiment: Experiment,
+explain: number | null, } }
+  | { "export": { settings: Settings, format: ExportFormat, } }
+  | { "generate": { settings: Settings, } }
+  | { "panel": { options: PanelOptions, } }
+  | { "capacity": { settings: Settings, experiment: Experiment, } }
+  | { "simulate": { settings: Settings, experiment: Experiment,
 /**
  * Another config to run on the same requests.
  */
-versus: Array<Document>, }
-  | { "op": "tune", settings: Settings, experiment: Experiment, }
-  | { "op": "beginTuning", settings: Settings, experiment: Experiment, }
-  | { "op": "continueTuning" }
-  | { "op": "query" } & QueryRequest
-  | { "op": "compare" } & CompareRequest
-  | { "op": "check" } & CheckRequest
-  | { "op": "fix", check: CheckRequest, finding: number | null, }
-  | { "op": "checkGuide" }
-  | { "op": "guide", metric: string | null, engine: string | null, }
-  | { "op": "guideComparison", settings: Settings, viewport: Viewport, }
-  | { "op": "guideContrasts", settings: Settings, viewport: Viewport, };
+versus: Array<Document>, } }
+  | { "tune": { settings: Settings, experiment: Experiment, } }
+  | { "beginTuning": { settings: Settings, experiment: Experiment, } } | "continueTuning"
+  | { "query": QueryRequest }
+  | { "compare": CompareRequest }
+  | { "check": CheckRequest }
+  | { "fix": { check: CheckRequest, finding: number | null, } } | "checkGuide"
+  | { "guide": { metric: string | null, engine: string | null, } }
+  | { "guideComparison": { settings: Settings, viewport: Viewport, } }
+  | { "guideContrasts": { settings: Settings, viewport: Viewport, } };
 
 export type Response = { "loaded": Loaded }
   | { "live": Turn }
@@ -1305,9 +1303,9 @@ shape: DemandShape | null,
  */
 start: number | null, sloTtftSeconds: number, startupSeconds: number, assumptions: Array<Assumption>, notices: Array<Notice>, };
 
-export type Turn = { "kind": "ask" } & Ask
-  | { "kind": "listed", workloads: Array<ListedWorkload>, warnings: Array<string>, }
-  | { "kind": "fetched", method: Method, };
+export type Turn = { "ask": Ask }
+  | { "listed": { workloads: Array<ListedWorkload>, warnings: Array<string>, } }
+  | { "fetched": { method: Method, } };
 
 /**
  * A test that only one side has.

@@ -35,7 +35,8 @@ export class Session {
   /** Published queries that measured the wrong thing, replayed beside their corrections. */
   contrastQueries = this.#operation("guideContrasts");
 
-  #core = new Core();
+  /** @type {Core | undefined} */
+  #held = new Core();
   /** @type {Promise<unknown>} */
   #lastLoad = Promise.resolve();
 
@@ -103,7 +104,13 @@ export class Session {
 
   /** Gives the data's memory back now, rather than at some garbage collection. */
   free() {
-    this.#core.free();
+    this.#held?.free();
+    this.#held = undefined;
+  }
+
+  get #core() {
+    if (this.#held) return this.#held;
+    throw new ReplicastError({ message: "This session has been freed; create another.", file: null, line: null });
   }
 
   /**
@@ -144,7 +151,8 @@ export class Session {
    */
   #operation(op) {
     return (fields) => {
-      const { ok, error } = JSON.parse(this.#core.handle(JSON.stringify({ ...fields, op }, refuseNonFinite)));
+      const request = JSON.stringify({ [op]: fields ?? {} }, refuseNonFinite);
+      const { ok, error } = JSON.parse(this.#core.handle(request));
       if (error) throw new ReplicastError(error);
       return ok[op];
     };

@@ -12,9 +12,11 @@ export type Given<T> = T extends readonly (infer Item)[]
 type IsText<T> = [T, string] extends [string, T] ? true : false;
 
 /** A request and its response have one name. */
-export type Operation = Request["op"] & (Response extends infer One ? (One extends One ? keyof One : never) : never);
+export type Operation = Names<Request> & Names<Response>;
 
-export type Fields<Op extends Operation> = Given<Omit<Extract<Request, { op: Op }>, "op">>;
+type Names<Union> = Union extends object ? keyof Union : never;
+
+export type Fields<Op extends Operation> = Given<Extract<Request, Record<Op, unknown>>[Op]>;
 
 export type Answer<Op extends Operation> = Extract<Response, Record<Op, unknown>>[Op];
 

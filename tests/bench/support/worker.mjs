@@ -15,7 +15,7 @@ export async function workerWith(file) {
   await page.setInputFiles("input", file);
   await page.evaluate(startInPage, path.basename(file));
   return {
-    ask: (expr, when) => page.evaluate((request) => window.query(request), { op: "query", expr, ...when }),
+    ask: (expr, when) => page.evaluate((request) => window.query(request), { query: { expr, ...when } }),
     stop: () => Promise.all([browser.close(), site.close()]),
   };
 }

@@ -109,7 +109,7 @@ impl Reply {
     }
 
     pub fn parse(json: &str) -> Result<Response> {
-        match serde_json::from_str(json) {
+        match replicast_core::json::read(json) {
             Ok(Self::Ok(response)) => Ok(response),
             Ok(Self::Error(error)) => Err(error),
             Err(cause) => Err(Error::new(format!("The worker's answer is unreadable ({cause}); reload the page."))),

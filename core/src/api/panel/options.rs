@@ -1,6 +1,12 @@
 //! A panel's options. All are text, because any may come from a dashboard variable.
 
-use serde::{Deserialize, Serialize, de::DeserializeOwned};
+use serde::{
+    Deserialize, Serialize,
+    de::{
+        DeserializeOwned,
+        value::{self, StrDeserializer},
+    },
+};
 
 use crate::{
     Error, Result,
@@ -93,5 +99,6 @@ fn count(text: &str) -> Result<i32> {
 }
 
 fn variant<T: DeserializeOwned>(id: &str) -> Result<T> {
-    serde_json::from_value(id.to_ascii_lowercase().into()).map_err(|cause| Error::new(format!("This is an {cause}.")))
+    T::deserialize(StrDeserializer::<value::Error>::new(&id.to_ascii_lowercase()))
+        .map_err(|cause| Error::new(format!("This is an {cause}.")))
 }

@@ -22,7 +22,7 @@ impl PanelHandle {
 
     /// `hosting` is JSON. `frames` is the worker's message of that name, or `undefined`.
     pub fn show(&mut self, hosting: &str, frames: JsValue) -> Result<(), JsError> {
-        let (hosting, frames) = (serde_json::from_str(hosting)?, Some(frames).filter(JsValue::is_object));
+        let (hosting, frames) = (replicast_core::json::read(hosting)?, Some(frames).filter(JsValue::is_object));
         let props = PanelProps { base_url: self.base_url.clone(), hosting, frames };
         match &mut self.app {
             Some(app) => app.update(props),
