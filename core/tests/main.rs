@@ -8,6 +8,7 @@ mod generate;
 mod guide;
 mod hpa_recordings;
 mod ingest;
+mod json;
 mod keda;
 mod keeping;
 mod loadtest;

@@ -2,6 +2,7 @@ id: sglang
 title: SGLang
 images: [sglang]
 metricsFlag: --enable-metrics
+batchFlag: --max-running-requests
 server: { port: 30000, health: /health, drainSeconds: 300 }
 startupSeconds: { cpu: 120, accelerator: 240 }
 # OPEA has no chart for SGLang, so both presets are its settings for vLLM.

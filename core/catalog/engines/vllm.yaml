@@ -4,6 +4,7 @@ images: [vllm]
 hardwareHints:
   - { hardware: cpu, series: cache_config_info, label: cpu_kvcache_space_bytes }
   - { hardware: nvidia, series: num_request_max }
+batchFlag: --max-num-seqs
 server: { port: 8000, health: /health, drainSeconds: 300 }
 warmup: { hardware: gaudi, skippedBy: VLLM_SKIP_WARMUP }
 opeaChart: { name: vllm, port: 2080, targetKey: activeRequestsTarget, metricSuffix: active_request_sum }

@@ -67,6 +67,7 @@ fn autoscaler_summary(subject: &Subject, study: &Study) -> AutoscalerSummary {
         is_scaled_object: subject.autoscaler.keda.is_some(),
         setup: headline::setup(subject),
         headline: subject.replayed.as_ref().map_or_else(|error| error.message.clone(), headline::headline),
+        choices: subject.plan.as_ref().map(crate::generate::Plan::shared_choices),
     }
 }
 

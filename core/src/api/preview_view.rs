@@ -100,6 +100,8 @@ pub struct AutoscalerSummary {
     /// "Active requests at 120 per replica, 1 to 6 replicas".
     pub setup: String,
     pub headline: String,
+    /// What gives the same YAML without the data; `None` for a pasted autoscaler.
+    pub choices: Option<Choices>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -27,6 +27,8 @@ pub struct Engine {
     pub first_request: Option<HttpRequest>,
     /// The flag without which it serves no metrics.
     pub metrics_flag: Option<String>,
+    /// The flag that sets how many requests a pod runs at once.
+    pub batch_flag: Option<String>,
     pub server: Server,
     pub warmup: Option<Warmup>,
     pub opea_chart: Option<OpeaChart>,

@@ -131,6 +131,10 @@ pub struct Target {
 }
 
 impl Target {
+    pub fn untested(value: f64, source: String) -> Self {
+        Self { value, source, tested: false, preset: None, hardware: Vec::new() }
+    }
+
     /// Where the number comes from, and whether anyone has tested it.
     pub fn provenance(&self, hardware: Hardware) -> String {
         let trial = if self.tested { "Its authors tried it by hand" } else { "Untested with this engine" };

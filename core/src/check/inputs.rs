@@ -100,11 +100,14 @@ impl<'a> Inputs<'a> {
     }
 
     pub fn workload(&self, autoscaler: &Autoscaler) -> Option<&Workload> {
-        let named =
-            self.workloads_by_name.get(&autoscaler.target_name)?.iter().map(|index| &self.setup.workloads[*index]);
-        named.into_iter().find(|workload| {
-            let namespaces = workload.namespace.as_ref().zip(autoscaler.namespace.as_ref());
-            workload.kind == autoscaler.target_kind && namespaces.is_none_or(|(one, other)| one == other)
+        self.namesakes(autoscaler).find(|workload| workload.kind == autoscaler.target_kind)
+    }
+
+    /// The workloads of any kind that have the name and the namespace of the autoscaler's target.
+    pub fn namesakes<'s>(&'s self, autoscaler: &Autoscaler) -> impl Iterator<Item = &'s Workload> {
+        let named = self.workloads_by_name.get(&autoscaler.target_name).into_iter().flatten();
+        named.map(|index| &self.setup.workloads[*index]).filter(|workload| {
+            workload.namespace.as_ref().zip(autoscaler.namespace.as_ref()).is_none_or(|(one, other)| one == other)
         })
     }
 

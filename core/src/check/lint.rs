@@ -8,6 +8,8 @@ use super::{
 };
 use crate::source::Api;
 
+pub const NEEDS_RULES: &str = "Needs the adapter's rules: its ConfigMap or Helm values.";
+
 pub struct Lint {
     pub id: &'static str,
     pub summary: &'static str,
@@ -21,8 +23,10 @@ pub struct Lint {
     pub lacks: fn(&Probe) -> Option<&'static str>,
     /// It judges a rule's query whichever HPA reads it.
     pub fits_any_reader: bool,
-    /// It reports a symptom, and only when no cause was found.
+    /// It runs only when no link was found to break.
     pub is_last_resort: bool,
+    /// An error, or another finding at the same place, says it better.
+    pub is_symptom: bool,
 }
 
 impl Lint {
@@ -35,6 +39,7 @@ impl Lint {
         lacks: |_| None,
         fits_any_reader: false,
         is_last_resort: false,
+        is_symptom: false,
     };
     pub const OF_QUERY: Self = Self { lacks: lacks_query, ..Self::PLAIN };
     pub const OF_ANY_QUERY: Self = Self { fits_any_reader: true, ..Self::OF_QUERY };
@@ -47,7 +52,7 @@ impl Lint {
 pub fn lacks_query(probe: &Probe) -> Option<&'static str> {
     match probe.serving {
         Serving::NoRules if probe.project.inputs.has_broken_rules => Some("Needs adapter rules that load."),
-        Serving::NoRules => Some("Needs the adapter's rules: its ConfigMap or Helm values."),
+        Serving::NoRules => Some(NEEDS_RULES),
         Serving::Possibly => Some("Needs data, as the rule does not spell out which series it stands for."),
         _ if probe.unsupported.is_some() => Some("The query uses PromQL that Replicast does not evaluate."),
         _ => None,

@@ -77,7 +77,9 @@ pub fn all() -> Vec<About> {
 pub(crate) fn holdings(document: &Document) -> Result<Vec<Holding>> {
     let documents = std::slice::from_ref(document);
     let inputs = Inputs::read(documents)?;
-    if inputs.is_empty() && inputs.setup.workloads.is_empty() {
+    let has_scraping =
+        ["Service", "ServiceMonitor", "PodMonitor"].iter().any(|kind| inputs.of_kind(kind).next().is_some());
+    if inputs.is_empty() && inputs.setup.workloads.is_empty() && !has_scraping {
         return Err(nothing_to_check(documents));
     }
     let has_autoscaler =
@@ -144,7 +146,9 @@ fn run(probe: &Probe, skipped: &mut Vec<Skipped>) -> Vec<Draft> {
         if lint.is_last_resort && (probe.is_api_down || found.iter().any(|draft| draft.breaks.is_some())) {
             continue;
         }
+        let explains = |cause: &Draft, draft: &Draft| cause.severity == Severity::Error || cause.span == draft.span;
         match ((lint.each)(probe), (lint.lacks)(probe)) {
+            (Some(draft), _) if lint.is_symptom && found.iter().any(|cause| explains(cause, &draft)) => {}
             (Some(draft), _) => found.push(draft.of(lint)),
             (None, Some(reason)) if !skipped.iter().any(|it| it.id == lint.id && it.reason == reason) => {
                 skipped.push(Skipped { id: lint.id.to_owned(), reason: reason.to_owned() });
@@ -188,7 +192,7 @@ fn conclude(checked: &mut Checked, mut drafts: Vec<(Option<usize>, Draft)>, inpu
     checked.silenced = seen.len() - drafts.len();
     let owners;
     (owners, checked.findings) = drafts.into_iter().map(|(owner, draft)| (owner, draft.finish(inputs))).unzip();
-    checked.summary = summary(&checked.findings, inputs.autoscalers.len());
+    checked.summary = summary(checked, inputs.autoscalers.len());
     owners
 }
 
@@ -201,8 +205,11 @@ pub fn tally(findings: &[Finding]) -> Option<String> {
     (!parts.is_empty()).then(|| parts.join(", "))
 }
 
-fn summary(findings: &[Finding], autoscalers: usize) -> String {
-    let found = tally(findings).unwrap_or_else(|| "No findings".to_owned());
+fn summary(checked: &Checked, autoscalers: usize) -> String {
+    if checked.findings.is_empty() && checked.skipped.iter().any(|it| it.reason == lint::NEEDS_RULES) {
+        return "No findings yet: add the adapter's rules, which most checks need".to_owned();
+    }
+    let found = tally(&checked.findings).unwrap_or_else(|| "No findings".to_owned());
     if autoscalers == 0 { found } else { format!("{found} in {}", count(autoscalers, "autoscaler")) }
 }
 

@@ -127,6 +127,10 @@ impl<'a> Scaler<'a> {
         }
     }
 
+    pub fn maximum_spot(&self) -> Spot {
+        self.spot.toward(&["spec", if self.autoscaler.keda.is_some() { "maxReplicaCount" } else { "maxReplicas" }])
+    }
+
     /// The path to `behavior`.
     pub fn behavior_path(&self) -> &'static [&'static str] {
         match self.autoscaler.keda {

@@ -1,7 +1,8 @@
 //! prometheus-adapter's configuration, in each of the forms that people keep it in.
 
 use super::{
-    Place, Resources, Rule, chart,
+    Place, Resources, Rule,
+    chart::{self, SUBCHART},
     field::Field,
     rule::{line, read_template, section},
     tree::{self, Lines, Style},
@@ -66,8 +67,6 @@ pub struct ResourceRule {
     pub container_label: String,
     pub place: Place,
 }
-
-pub(super) const SUBCHART: &str = "prometheus-adapter";
 
 /// What one YAML document says, before the chart's default rules are added.
 pub(super) struct Part {

@@ -1,6 +1,46 @@
 //! What the adapter's Helm chart adds to the user's values.
 
-use super::{Resources, Rule, SeriesFilter};
+use super::{Adapter, Form, Resources, Rule, SeriesFilter, field::Field, tree};
+
+pub const SUBCHART: &str = "prometheus-adapter";
+
+/// The values from which the chart's `deployment.yaml` makes `--prometheus-url`.
+pub struct PrometheusAddress {
+    pub url: String,
+    port: String,
+    path: String,
+}
+
+impl PrometheusAddress {
+    /// Later values win, as for Helm. `None` unless one of them gives the URL.
+    pub fn of(adapter: &Adapter) -> Option<Self> {
+        let mut address = Self { url: String::new(), port: "9090".to_owned(), path: String::new() };
+        let all = adapter.origins.iter().filter(|origin| matches!(origin.form, Form::Values { .. }));
+        for node in all.filter_map(|origin| tree::root_of(&origin.text)) {
+            let root = Field::root(&node, "");
+            let Some(given) = root.peek(SUBCHART).unwrap_or(root).peek("prometheus") else { continue };
+            let parts = [("url", &mut address.url), ("port", &mut address.port), ("path", &mut address.path)];
+            for (key, part) in parts.into_iter().filter(|(key, _)| given.node.entry(key).is_some()) {
+                given.peek(key).and_then(Field::scalar).unwrap_or_default().clone_into(part);
+            }
+        }
+        (!address.url.is_empty()).then_some(address)
+    }
+
+    pub fn joined(&self) -> String {
+        let Self { url, port, path } = self;
+        if self.has_port() { format!("{url}:{port}{path}") } else { format!("{url}{path}") }
+    }
+
+    pub fn has_two_ports(&self) -> bool {
+        let last = self.url.trim_end_matches('/').rsplit(':').next();
+        self.has_port() && last.is_some_and(|last| last.parse::<u16>().is_ok())
+    }
+
+    fn has_port(&self) -> bool {
+        !matches!(&*self.port, "" | "0" | "false")
+    }
+}
 
 /// The rules that `rules.default` puts first: for cAdvisor's series and for all others, each for counters and gauges.
 pub fn default_rules() -> Vec<Rule> {

@@ -27,7 +27,9 @@ pub struct Keda {
     pub initial_cooldown_period: Millis,
     pub fallback: Option<Fallback>,
     /// A field or annotation that changes the scaling in a way that Replicast does not follow.
-    pub unmodelled: Option<String>,
+    pub unmodelled: Option<(String, Place)>,
+    /// The annotation that keeps KEDA from adding replicas.
+    pub pause: Option<String>,
 }
 
 impl Keda {
@@ -76,6 +78,7 @@ pub enum FallbackBehavior {
     ScalingModifiers,
 }
 
+const PAUSES: &[&str] = &["paused-replicas", "paused", "paused-scale-out"];
 const SPEC_FIELDS: &[&str] = &[
     "scaleTargetRef",
     "pollingInterval",
@@ -126,6 +129,7 @@ pub(super) fn read(object: Field) -> Result<Autoscaler> {
         initial_cooldown_period: seconds("initialCooldownPeriod", 0)?.unwrap_or(0),
         fallback: spec.optional("fallback", read_fallback)?,
         unmodelled: unmodelled(object),
+        pause: annotation_in_force(object, PAUSES).map(|(key, _)| key),
     };
     let behavior = hpa_setting("behavior").map(behavior::read).transpose()?;
     Ok(Autoscaler {
@@ -167,15 +171,20 @@ fn read_fallback(fallback: Field) -> Result<Fallback> {
     })
 }
 
-fn unmodelled(object: Field) -> Option<String> {
-    if object.peek_path(&["spec", "advanced", "scalingModifiers"]).is_some_and(|field| !field.node.is_empty()) {
-        return Some("advanced.scalingModifiers".to_owned());
+fn unmodelled(object: Field) -> Option<(String, Place)> {
+    let modifiers = object.peek_path(&["spec", "advanced", "scalingModifiers"]).filter(|field| !field.node.is_empty());
+    if let Some(modifiers) = modifiers {
+        return Some(("advanced.scalingModifiers".to_owned(), modifiers.place()));
     }
-    let overrides = ["paused", "paused-replicas", "paused-scale-in", "paused-scale-out", "force-activation"];
-    object.peek("metadata")?.scalars("annotations").into_iter().find_map(|(key, value)| {
-        let name = key.strip_prefix("autoscaling.keda.sh/")?;
-        let is_on = name == "paused-replicas" || parse_bool(&value) != Some(false);
-        (overrides.contains(&name) && is_on).then_some(key)
+    annotation_in_force(object, &[PAUSES, &["paused-scale-in", "force-activation"]].concat())
+}
+
+fn annotation_in_force(object: Field, names: &[&str]) -> Option<(String, Place)> {
+    names.iter().find_map(|name| {
+        let key = format!("autoscaling.keda.sh/{name}");
+        let annotation = object.peek_path(&["metadata", "annotations", &key])?;
+        let is_on = *name == "paused-replicas" || parse_bool(annotation.scalar()?) != Some(false);
+        is_on.then(|| (key.clone(), annotation.place()))
     })
 }
 

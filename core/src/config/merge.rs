@@ -3,9 +3,8 @@
 use std::ops::Range;
 
 use super::{
-    Adapter, Document, Form, Origin, ResourceRules, Rule, Setup,
-    adapter::SUBCHART,
-    chart,
+    Adapter, Document, Form, Origin, ResourceRules, Rule, Setup, chart,
+    chart::SUBCHART,
     field::Field,
     rule::section,
     tree::{Node, Style, root_of},

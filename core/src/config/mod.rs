@@ -3,7 +3,7 @@
 mod adapter;
 mod autoscaler;
 mod behavior;
-mod chart;
+pub(crate) mod chart;
 mod field;
 mod json;
 mod keda;

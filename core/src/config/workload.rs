@@ -31,6 +31,16 @@ pub struct Container {
     pub limits: BTreeMap<String, Quantity>,
 }
 
+impl Container {
+    /// The value of a flag. Python's parsers also take `--max_num_seqs` for `--max-num-seqs`.
+    pub fn flag<T: std::str::FromStr>(&self, name: &str) -> Option<T> {
+        let words = self.args.iter().flat_map(|arg| arg.split(|c: char| c == '=' || c.is_whitespace()));
+        let mut words = words.filter(|word| !word.is_empty());
+        words.find(|word| word.replace('_', "-") == name)?;
+        words.next()?.parse().ok()
+    }
+}
+
 pub(super) struct Service {
     name: String,
     namespace: Option<String>,

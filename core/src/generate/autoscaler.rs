@@ -54,7 +54,7 @@ spec:
 
     /// What the target means, and where it is from.
     pub(super) fn target_comment(&self) -> String {
-        let default = self.metric.target(self.preset, self.hardware);
+        let default = &self.default_target;
         let mut text = format!("{}: {} per replica.", self.metric.title, self.amount(self.target));
         if self.target == default.value {
             _ = write!(text, "\n{}", default.provenance(self.hardware).replace(". ", ".\n"));

@@ -79,7 +79,7 @@ impl Plan {
     }
 
     fn target_control(&self) -> TargetControl {
-        let default = self.metric.target(self.preset, self.hardware);
+        let default = &self.default_target;
         let counts_things = self.metric.query.total && !self.metric.query.needs_two_moments();
         let finest = if counts_things || self.metric.is_resource() { 1.0 } else { 0.001 };
         let step = 10_f64.powf((default.value / 20.0).log10().floor()).max(finest);

@@ -141,8 +141,7 @@ fn runs(container: &config::Container, engine: &Engine) -> bool {
 
 /// The port that it is told to listen on, or else the engine's usual one if it declares that, or else its first.
 fn port(container: &config::Container, engine: &Engine) -> Option<u16> {
-    let mut words = container.args.iter().flat_map(|arg| arg.split([' ', '=', '\n']));
-    let flagged = words.find(|word| matches!(*word, "--port" | "--http-port")).and_then(|_| words.next()?.parse().ok());
+    let flagged = container.flag("--port").or(container.flag("--http-port"));
     let declared = container.ports.iter().copied().min_by_key(|&port| port != engine.server.port);
     flagged.or(declared).filter(|&port| port != 0)
 }

@@ -1,14 +1,17 @@
 //! The numbers that an autoscaler can take.
 
-use super::Choices;
+use super::{Choices, Preset};
 use crate::{
     Error, Result,
-    catalog::Metric,
+    catalog::{Engine, Metric, Target},
+    config::Workload,
     hpa::{Behavior, ScalingRules},
     time::{self, HOUR, Millis},
     units,
 };
 
+/// The HPA scales up only once the value is this many times the target.
+pub(super) const TOLERANCE: f64 = 1.1;
 /// The HPA counts in thousandths.
 const SMALLEST_TARGET: f64 = 0.001;
 /// Keeps target × replicas, in thousandths, well inside 64 bits.
@@ -33,6 +36,22 @@ pub(super) fn target(value: f64, metric: &Metric) -> Result<f64> {
         units::number(smallest),
         units::number(largest)
     )))
+}
+
+/// The flag in a workload's arguments that limits what the metric counts, and its value.
+pub(super) fn of_workload<'a>(workload: &Workload, engine: &'a Engine, metric: &'a Metric) -> Option<(&'a str, f64)> {
+    let of_batch = engine.batch_flag.as_ref().filter(|_| matches!(&*metric.id, "active-requests" | "batch-size"));
+    let flag = metric.cap.as_ref().map(|cap| &cap.flag).or(of_batch)?;
+    let limit = workload.containers.iter().find_map(|container| container.flag::<u32>(flag))?;
+    (limit > 0).then_some((flag, limit.into()))
+}
+
+/// A pod that is full before the usual target acts gets half its limit, about as OPEA's 120 is of 256.
+pub(super) fn default_target(usual: &Target, preset: Preset, limit: Option<(&str, f64)>) -> Target {
+    match limit.filter(|(_, limit)| preset == Preset::Recommended && usual.value * TOLERANCE >= *limit) {
+        Some((flag, limit)) => Target::untested(limit / 2.0, format!("Half of the workload's {flag} of {limit}")),
+        None => usual.clone(),
+    }
 }
 
 /// The default maximum leaves room to double, so that applying it never removes pods.

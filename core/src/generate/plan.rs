@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     Result,
-    catalog::{self, Engine, Metric},
+    catalog::{self, Engine, Metric, Target},
     config::Setup,
     detect::Workload,
     hpa::Behavior,
@@ -35,6 +35,9 @@ pub struct Plan {
     pub service: String,
     /// Per replica, in the metric's unit.
     pub target: f64,
+    pub(super) default_target: Target,
+    /// What a pasted workload's arguments let a pod take on, in the metric's unit.
+    pub(super) given_limit: Option<f64>,
     pub min: i32,
     pub max: i32,
     pub behavior: Option<Behavior>,
@@ -74,7 +77,7 @@ impl Plan {
         let preset = choices.preset.unwrap_or_default();
         let settings = engine.preset(preset);
 
-        let workload = workload.map(|workload| identity.adopt(workload));
+        let (found, workload) = (workload, workload.map(|workload| identity.adopt(workload)));
         let metric = match given(choices.metric.as_ref()) {
             Some(id) => engine.metric(id, hardware)?,
             None => default_metric(engine, preset, hardware, workload.as_ref())?,
@@ -93,6 +96,8 @@ impl Plan {
         let (min, max) = limits::bounds(choices, settings.max, pods_seen)?;
         let behavior = choices.behavior.clone().or_else(|| settings.behavior.clone());
         behavior.iter().try_for_each(limits::check_behavior)?;
+        let limit = manifest(choices, found, setup).and_then(|pasted| limits::of_workload(pasted, engine, metric));
+        let default_target = limits::default_target(metric.target(preset, hardware), preset, limit);
         Ok(Self {
             engine,
             hardware,
@@ -103,7 +108,9 @@ impl Plan {
                 Some(name) if scope.is_some() => identifier("metric's name", name)?,
                 _ => usual_metric_name(&identity.name.0, engine, metric, scope),
             },
-            target: limits::target(choices.target.unwrap_or(metric.target(preset, hardware).value), metric)?,
+            target: limits::target(choices.target.unwrap_or(default_target.value), metric)?,
+            default_target,
+            given_limit: limit.map(|(_, limit)| limit),
             min,
             max,
             behavior,
@@ -170,6 +177,14 @@ impl Plan {
         let Self { replicas, pods_seen, origins, .. } = *self;
         let plan = Self::resolve(&choices, self.workload.as_ref(), &Setup::default())?;
         Ok(Self { replicas, pods_seen, origins, choices: self.choices.clone(), ..plan })
+    }
+
+    /// As [`Plan::explicit_choices`], but a name that is a stand-in stays open, and so stays flagged.
+    pub fn shared_choices(&self) -> Choices {
+        let mut choices = self.explicit_choices();
+        choices.name.take_if(|_| self.origins.name == Origin::Default);
+        choices.namespace.take_if(|_| self.origins.namespace == Origin::Default);
+        choices
     }
 
     /// The choices that lead to the same YAML without the data.

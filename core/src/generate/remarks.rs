@@ -2,6 +2,7 @@
 
 use super::{
     Origin, Plan, Scope, Signal, Verdict,
+    limits::TOLERANCE,
     plan::{Lack, lack},
 };
 use crate::{
@@ -11,13 +12,10 @@ use crate::{
     units::{count, duration, number},
 };
 
-/// The HPA scales up only once the value is this many times the target.
-const TOLERANCE: f64 = 1.1;
-
 impl Plan {
     pub fn assumptions(&self) -> Vec<Assumption> {
         let hardware = self.hardware.device();
-        let target = self.metric.target(self.preset, self.hardware);
+        let target = &self.default_target;
         let preset_max = self.engine.preset(self.preset).max;
         let mut all = Vec::new();
         let mut assume = |applies: bool, setting: Setting, text: String| {
@@ -192,7 +190,9 @@ impl Plan {
 
     fn target_notice(&self) -> Option<Notice> {
         let (limit, cause) = match (&self.metric.cap, self.metric.ceiling) {
-            (Some(cap), _) => (cap.value, format!("unless {} is raised, a pod stops", cap.flag)),
+            (Some(cap), _) => {
+                (self.given_limit.unwrap_or(cap.value), format!("unless {} is raised, a pod stops", cap.flag))
+            }
             (None, ceiling) => (ceiling?, "the value stops".to_owned()),
         };
         let needed = self.target * TOLERANCE;
@@ -201,7 +201,8 @@ impl Plan {
             number(needed),
             number(limit)
         );
-        let suggestion = Some(self.metric.target(super::Preset::Recommended, self.hardware).value);
+        let usual = self.metric.target(super::Preset::Recommended, self.hardware).value;
+        let suggestion = Some(if usual * TOLERANCE < limit { usual } else { limit / 2.0 });
         (needed >= limit).then(|| Notice { suggestion, ..notice(Level::Warning, Setting::Target, text) })
     }
 

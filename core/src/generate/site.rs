@@ -8,7 +8,7 @@ use super::{
 };
 use crate::{
     Error, Result,
-    config::{Adapter, Form, names::is_label_value},
+    config::{Adapter, Form, chart::PrometheusAddress, names::is_label_value},
 };
 
 const ADAPTER_NAMESPACE: &str = "monitoring";
@@ -43,7 +43,7 @@ impl Cluster {
 }
 
 impl Site {
-    /// The user's word comes first, then what the adapter's fetched ConfigMap says of itself.
+    /// The user's word comes first, then what the adapter's fetched ConfigMap or values say.
     pub fn resolve(cluster: &Cluster, base: Option<&Adapter>) -> Result<Self> {
         let fetched = base.iter().flat_map(|base| &base.origins).find_map(|origin| match &origin.form {
             Form::ConfigMap { name, namespace, key } => Some((name.as_str(), namespace.as_deref(), key.as_str())),
@@ -60,6 +60,9 @@ impl Site {
         let adapter_name = given(cluster.adapter_name.as_ref()).or(helm_name).unwrap_or(ADAPTER_NAME);
         let adapter_config_map = adapters_own.map_or(adapter_name, |(name, ..)| name);
         let suffix = if adapter_config_map == OUR_CONFIG_MAP { "-new" } else { "" };
+        let of_values = base.and_then(PrometheusAddress::of).filter(|address| !address.has_two_ports());
+        let of_values = of_values.map(|address| address.joined()).filter(|it| url(it).is_ok() && !it.contains("{{"));
+        let prometheus_url = given(cluster.prometheus_url.as_ref()).or(of_values.as_deref());
         Ok(Self {
             adapter_namespace: namespace_of(adapters_own)?.unwrap_or(ADAPTER_NAMESPACE.to_owned()),
             adapter_name: NameRule::Subdomain.check("adapter's name", adapter_name)?,
@@ -67,7 +70,7 @@ impl Site {
             config_key: fetched.map_or(CONFIG_KEY, |(.., key)| key).to_owned(),
             our_config_map: format!("{OUR_CONFIG_MAP}{suffix}"),
             our_namespace: namespace_of(fetched)?,
-            prometheus_url: url(given(cluster.prometheus_url.as_ref()).unwrap_or(PROMETHEUS_URL))?,
+            prometheus_url: url(prometheus_url.unwrap_or(PROMETHEUS_URL))?,
             prometheus_release: release(given(cluster.prometheus_release.as_ref()).unwrap_or(PROMETHEUS_RELEASE))?,
             opea_chart: chart(given(cluster.opea_chart.as_ref()).unwrap_or(OPEA_CHART))?,
         })

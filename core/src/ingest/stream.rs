@@ -170,6 +170,7 @@ impl Stream {
                 Some(error) if is_data => return Err(error),
                 Some(error) => _ = self.damage.get_or_insert(error),
                 None if is_data => self.text.note_prose(|| foreign(line).at_line(place.line)),
+                None if is_description(line) => self.first_prose = Some(described()),
                 None => _ = self.first_prose.get_or_insert_with(|| foreign(line).at_line(place.line)),
             },
         }
@@ -259,6 +260,18 @@ impl Stream {
 /// `Exported: Monday` has the form of YAML, but no key is spelled so.
 fn is_title(line: &str) -> bool {
     matches!(line.as_bytes(), [b'A'..=b'Z', b'a'..=b'z', ..])
+}
+
+/// A line of `kubectl describe hpa`, or the heading of `kubectl get hpa`.
+fn is_description(line: &str) -> bool {
+    line.starts_with("Reference:  ") || line.split_whitespace().any(|word| word == "MINPODS")
+}
+
+fn described() -> Error {
+    Error::new(
+        "This is kubectl's summary of an HPA, which leaves out its spec; give `kubectl get hpa -o yaml`, or what Check's \
+         commands for a cluster collect.",
+    )
 }
 
 fn foreign(line: &str) -> Error {

@@ -113,10 +113,10 @@ impl Source {
 
     /// `None` for a `cpu` or `memory` trigger, which does not go through KEDA.
     fn of_trigger(keda: &Keda, index: usize, metric: &Metric, place: &Place) -> Result<Option<Self>, Unserved> {
-        let not_modelled = |what| Err(Unserved::new(Link::NotModelled { what }, &metric.name, place));
+        let not_modelled = |what, place| Err(Unserved::new(Link::NotModelled { what }, &metric.name, place));
         match (&keda.unmodelled, keda.triggers.get(index)) {
-            (Some(setting), _) => not_modelled(format!("KEDA's `{setting}`")),
-            (None, Some(Trigger::Other { scaler })) => not_modelled(format!("KEDA's `{scaler}` scaler")),
+            (Some((setting, place)), _) => not_modelled(format!("KEDA's `{setting}`"), place),
+            (None, Some(Trigger::Other { scaler })) => not_modelled(format!("KEDA's `{scaler}` scaler"), place),
             (None, Some(Trigger::Prometheus(trigger))) => {
                 let shape = Shape::Keda { ignore_null_values: trigger.ignore_null_values };
                 Self::new(&trigger.query, shape, &metric.name, &trigger.query_place).map(Some)

@@ -1,5 +1,6 @@
 mod cases;
 mod cluster;
+mod held;
 mod manual;
 mod shapes;
 

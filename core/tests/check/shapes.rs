@@ -6,7 +6,7 @@ use super::{case_file, check, ids};
 
 const OWN: &str = r#"{namespace="llm",pod=~"chat-.*"}"#;
 
-fn scaled_object(query: &str, kind: &str, threshold: f64) -> String {
+pub fn scaled_object(query: &str, kind: &str, threshold: f64) -> String {
     format!(
         "apiVersion: keda.sh/v1alpha1
 kind: ScaledObject
@@ -59,6 +59,8 @@ fn a_fault_is_told_from_the_parsed_query() {
         ("namespace-mismatch", r#"sum(rate(tgi_request_count{namespace="prod"}[1m]))"#.into(), total, 2.0),
         ("missing-data-reads-zero", "sum(rate(tgi_request_count{}[1m])) or on() vector(0)".into(), total, 2.0),
         ("pinned-to-one-pod", r#"sum(rate(tgi_request_count{pod="chat-7d9c5b6f4-x2k8p"}[1m]))"#.into(), total, 2.0),
+        ("", "rate(sum(tgi_request_count{})[2m:1m])".into(), total, 2.0),
+        ("rate-window-too-short", "rate(sum(tgi_request_count{})[1m:1m])".into(), total, 2.0),
         ("config-invalid", "sum(rate(tgi_request_count{}[1m])".into(), total, 2.0),
     ];
     let found = cases.map(|(id, query, kind, threshold): (_, String, _, _)| {
@@ -85,6 +87,7 @@ fn an_hpa_alone_has_no_healthy_link_and_asks_for_the_rules() {
     let yaml = case_file("sum-without-group-by", "config.yaml").unwrap();
     let checked = check(yaml.split("---").find(|part| part.contains("HorizontalPodAutoscaler")).unwrap());
     assert!(checked.findings.is_empty() && checked.skipped.iter().any(|it| it.reason.contains("adapter's rules")));
+    assert!(checked.summary.contains("add the adapter's rules"));
     assert!(checked.traces[0].links.iter().all(|link| link.state == State::Unseen));
 }
 

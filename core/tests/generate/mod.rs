@@ -3,6 +3,7 @@
 mod catalog;
 mod detection;
 mod formats;
+mod manifests;
 mod round_trip;
 mod values;
 

@@ -59,7 +59,11 @@ label: string, isScaledObject: boolean,
 /**
  * "Active requests at 120 per replica, 1 to 6 replicas".
  */
-setup: string, headline: string, };
+setup: string, headline: string,
+/**
+ * What gives the same YAML without the data; `None` for a pasted autoscaler.
+ */
+choices: Choices | null, };
 
 export type BeforeAndAfter = { before: Course, after: Course, };
 

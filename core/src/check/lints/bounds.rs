@@ -103,30 +103,30 @@ fn highest_bucket(probe: &Probe, call: &Term) -> Option<f64> {
         .reduce(f64::max)
 }
 
+/// Whether it only adds series up or picks among them, and so keeps their unit.
+pub fn is_plain(term: &Term) -> bool {
+    term.all()
+        .iter()
+        .all(|it| it.selector().is_some() || it.aggregate().is_some() || matches!(it.binary(), Some(("+", ..))))
+}
+
 /// Where the engine stops taking requests, the flag that sets it, and whether the workload's manifest gives it.
 pub fn engine_cap(probe: &Probe) -> Option<(f64, &'static str, bool)> {
     let term = &probe.query.as_ref().filter(|_| !probe.has_formula())?.term;
-    let is_plain = term
-        .all()
-        .iter()
-        .all(|it| it.selector().is_some() || it.aggregate().is_some() || matches!(it.binary(), Some(("+", ..))));
     let is_per_pod =
         matches!(probe.metric.target, Target::AverageValue(_)) || spread::extent(probe) == Some(Extent::PerPod);
     let names: Vec<_> = term.sources().into_iter().flat_map(|selector| &selector.names).collect();
-    let readers = catalog::readers(names.first().filter(|_| is_plain && is_per_pod)?);
+    let readers = catalog::readers(names.first().filter(|_| is_plain(term) && is_per_pod)?);
     let images =
         || probe.scaler.workload.iter().flat_map(|workload| &workload.containers).map(|container| &container.image);
     let runs = |reader: &&Reader| {
         reader.engine.is_some_and(|engine| engine.images.iter().any(|part| images().any(|image| image.contains(part))))
     };
-    let cap =
-        readers.iter().find(runs).or(readers.first())?.metric.cap.as_ref().map(|cap| (Some(cap.value), &*cap.flag));
-    let is_vllm_batch = names.iter().all(|name| name.ends_with("num_requests_running"));
-    let (usual, flag) = cap.or(is_vllm_batch.then_some((None, "--max-num-seqs")))?;
-    let args =
-        probe.scaler.workload.iter().flat_map(|workload| &workload.containers).flat_map(|container| &container.args);
-    let mut words = args.flat_map(|arg| arg.split([' ', '=']));
-    let given = words.by_ref().find(|word| *word == flag).and_then(|_| words.next()?.parse().ok());
+    let reader = readers.iter().find(runs).or(readers.first())?;
+    let cap = reader.metric.cap.as_ref().map(|cap| (Some(cap.value), &*cap.flag));
+    let is_batch = names.iter().all(|name| catalog::readers(name).iter().any(|it| it.metric.id == "batch-size"));
+    let (usual, flag) = cap.or_else(|| Some((None, reader.engine?.batch_flag.as_deref().filter(|_| is_batch)?)))?;
+    let given = probe.scaler.workload.iter().flat_map(|workload| &workload.containers).find_map(|it| it.flag(flag));
     // The data may show that the limit was raised some other way.
     let is_passed = |cap: f64| {
         probe.data().is_some_and(|data| {

@@ -27,20 +27,20 @@ fn each(probe: &Probe) -> Option<Draft> {
     }
     let (core, target) = (core_of(&probe.query.as_ref()?.term), probe.metric.target.amount());
     let pods = probe.ready_pods();
-    let evidence =
-        probe.reading.as_ref().and_then(|reading| reading.last().filter(|value| *value > 0.0 && pods > 1)).map(
-            |value| {
-                let (asked, needed) = ((value / target).ceil(), (value / target * pods as f64).ceil());
-                format!(
-                    "With {} it reads {} against {}. The HPA asks for {}, where it should ask for {}.",
-                    count(pods, "pod"),
-                    probe.amount(value),
-                    number(target),
-                    number(asked),
-                    number(needed)
-                )
-            },
-        );
+    let counts = |value: f64| ((value / target).ceil(), (value / target * pods as f64).ceil());
+    let matters = |value: &f64| counts(*value).0 < counts(*value).1;
+    let telling = probe.reading.as_ref().and_then(|reading| reading.last().filter(matters).or(reading.highest()));
+    let evidence = telling.filter(matters).map(|value| {
+        let (asked, needed) = counts(value);
+        format!(
+            "With {} it reads {} against {}. The HPA asks for {}, where it should ask for {}.",
+            count(pods, "pod"),
+            probe.amount(value),
+            number(target),
+            number(asked),
+            number(needed)
+        )
+    });
     let kind = if probe.api == Api::Keda && probe.spot.get("metricType").is_none() {
         "KEDA's default, `AverageValue`,"
     } else {

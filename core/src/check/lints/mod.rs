@@ -1,6 +1,7 @@
 //! One file per lint. `gaps`, `spread` and `bounds` hold what several of them need.
 
 mod adapter_not_restarted;
+mod address_invalid;
 mod api_unavailable;
 mod api_version_removed;
 mod average_of_ratios;
@@ -12,10 +13,12 @@ mod cooldown_has_no_effect;
 mod double_division;
 mod duplicate_scrape;
 mod gaps;
+mod held_at_maximum;
 mod histogram_missing_le;
 mod kserve_clash;
 mod metric_not_served;
 mod missing_data_reads_zero;
+mod monitor_port_missing;
 mod multiple_series;
 mod name_served_twice;
 mod namespace_mismatch;
@@ -25,13 +28,16 @@ mod object_label_dropped;
 mod pinned_to_one_pod;
 mod prometheus_unreachable;
 mod query_not_scoped;
+mod queue_below_target;
 mod queue_only_signal;
 mod rate_window_too_short;
 mod raw_counter;
 mod replicas_committed;
 mod resource_label_mismatch;
 mod resource_request_missing;
+mod scale_target_not_found;
 mod scale_up_outruns_startup;
+mod scaling_held;
 mod series_not_found;
 mod series_renamed;
 mod several_autoscalers;
@@ -54,7 +60,12 @@ const OF_INSTALLATION: &[Lint] = &[
     prometheus_unreachable::LINT,
     adapter_not_restarted::LINT,
     config_invalid::LINT,
+    address_invalid::LINT,
+    monitor_port_missing::LINT,
     api_version_removed::LINT,
+    scale_target_not_found::LINT,
+    scaling_held::LINT,
+    held_at_maximum::LINT,
     several_autoscalers::LINT,
     kserve_clash::LINT,
     replicas_committed::LINT,
@@ -92,6 +103,7 @@ pub const OF_AUTOSCALERS: &[Lint] = &[
     name_served_twice::LINT,
     resource_request_missing::LINT,
     no_value::LINT,
+    queue_below_target::LINT,
 ];
 
 pub fn all() -> impl Iterator<Item = &'static Lint> {

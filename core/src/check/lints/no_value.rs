@@ -64,7 +64,12 @@ fn in_status(probe: &Probe) -> Option<Draft> {
     let (reason, text) = (failed.text(&["reason"]), failed.text(&["message"]));
     let metrics = &probe.scaler.autoscaler.spec.metrics;
     let named = metrics.iter().position(|metric| text.contains(&metric.name)).unwrap_or(0);
-    let help = if text.contains("no metrics returned") || text.contains("could not find the metric") {
+    // The adapter names the object only when it has run the query: `… metric m for services chat`.
+    let not_found = text.split_once("could not find the metric ").map(|(_, rest)| rest.split_whitespace().count());
+    let is_unlisted = not_found.is_some_and(|words| words <= 3);
+    let help = if is_unlisted {
+        "The adapter does not list this metric. Add its rules, and data from Prometheus, to see why."
+    } else if text.contains("no metrics returned") || not_found.is_some() {
         "The adapter answers, but its query is empty for this workload. Add data from Prometheus to see why."
     } else {
         "Add the adapter's rules and log, and data from Prometheus, to see why."
@@ -73,7 +78,7 @@ fn in_status(probe: &Probe) -> Option<Draft> {
         failed.toward(&["reason"]).span(),
         format!("The autoscaler reports `{reason}`, so it does not scale."),
     );
-    let draft = draft.evidence(text.to_owned()).breaks(Stage::Quantity);
+    let draft = draft.evidence(text.to_owned()).breaks(if is_unlisted { Stage::Name } else { Stage::Quantity });
     (named == probe.index && reason != "ScalingDisabled")
         .then(|| if probe.api == crate::source::Api::Resource { draft } else { draft.help(help) })
 }

@@ -4,7 +4,7 @@ use crate::{
         Severity, Stage,
         lint::lacks_query,
         query::{
-            Selector,
+            Form, Selector,
             rewrite::{self, wrap},
         },
     },
@@ -20,7 +20,8 @@ pub const LINT: Lint = Lint {
 `rate` and its relatives need two samples in their range. Below two intervals the result comes and goes, and at one \
 interval or less it is always empty. Four intervals also survive a missed scrape.
 
-The interval is taken from the data or, without data, from the ServiceMonitors and PodMonitors given, if they agree.",
+The interval is taken from the data or, without data, from the ServiceMonitors and PodMonitors given, if they agree. \
+In a subquery it is the step.",
     each,
     lacks,
     fits_any_reader: true,
@@ -43,6 +44,26 @@ pub fn interval(probe: &Probe, selector: &Selector) -> Option<(Millis, bool)> {
 }
 
 fn each(probe: &Probe) -> Option<Draft> {
+    of_selectors(probe).or_else(|| of_subquery(probe))
+}
+
+fn of_subquery(probe: &Probe) -> Option<Draft> {
+    let calls = probe.query.as_ref()?.term.all().into_iter().filter(|term| term.measures_change());
+    calls.flat_map(|call| &call.parts).find_map(|part| {
+        let Form::Subquery { range, step: Some(step), inside } = &part.form else { return None };
+        let how_often = if range <= step { "never holds" } else { "often lacks" };
+        (*range < 2 * step).then(|| {
+            let (length, step_length) = (duration(*range), duration(*step));
+            let message =
+                format!("A range of {length} in steps of {step_length} {how_often} the two samples that it needs.");
+            Draft::new(Severity::error_if(range <= step), probe.span_of(inside), message)
+                .help("Make the range at least twice the step.")
+                .breaks((range <= step).then_some(Stage::Result))
+        })
+    })
+}
+
+fn of_selectors(probe: &Probe) -> Option<Draft> {
     let (mut changes, mut first) = (Vec::new(), None);
     for (call, around) in probe.query.as_ref()?.term.paths() {
         let Some(selector) = call.function().and(call.parts.iter().find_map(|part| part.selector())) else { continue };

@@ -1,7 +1,11 @@
 use super::bounds;
 use super::{Draft, Lint, Probe};
 use crate::{
-    check::{Severity, query::core_of},
+    catalog,
+    check::{
+        Severity,
+        query::{Selector, core_of},
+    },
     quantity::Quantity,
     source::Api,
     units::number,
@@ -26,6 +30,8 @@ const SLOWEST: [(&str, f64); 4] =
     [("inter_token", 10.0), ("per_output_token", 10.0), ("first_token", 200.0), ("", 1000.0)];
 /// What an idle Triton waits, at most, in microseconds.
 const IDLE_QUEUE: f64 = 100.0;
+/// Half a waiting request per pod is a target that people mean.
+const FEWEST_REQUESTS: f64 = 0.5;
 
 fn each(probe: &Probe) -> Option<Draft> {
     let (term, target) = (&probe.query.as_ref().filter(|_| !probe.has_formula())?.term, probe.metric.target.amount());
@@ -75,6 +81,10 @@ fn each(probe: &Probe) -> Option<Draft> {
         );
         return Some(rescale(draft, probe, target * 100.0));
     }
+    if is_thousandths_of_requests(probe, source) {
+        let message = format!("`m` is a thousandth, so this is {written} requests, which one exceeds. {always}");
+        return Some(rescale(draft(Severity::Warning, message), probe, target * 1000.0));
+    }
     let slowest =
         SLOWEST.iter().find(|(part, _)| source.title().contains(part)).map_or(f64::MAX, |(_, seconds)| *seconds);
     let is_mean = core_of(term).ratio().is_some() || core_of(term).name() == "histogram_quantile";
@@ -111,6 +121,14 @@ fn each(probe: &Probe) -> Option<Draft> {
         _ => return None,
     };
     Some(draft(Severity::Warning, message))
+}
+
+fn is_thousandths_of_requests(probe: &Probe, source: &Selector) -> bool {
+    let is_count = |name: &str| catalog::readers(name).iter().any(|reader| reader.metric.unit == "requests");
+    probe.amount_spot().text(&[]).ends_with('m')
+        && probe.metric.target.amount() < FEWEST_REQUESTS
+        && source.all_names(is_count)
+        && probe.query.as_ref().is_some_and(|query| bounds::is_plain(&query.term))
 }
 
 fn is_named_fraction(name: &str) -> bool {

@@ -42,9 +42,10 @@ impl Reader<'_> {
             }
             Expr::Subquery(subquery) => {
                 let inner = self.term(&subquery.expr)?;
-                self.group("[", "]")?;
+                let inside = self.group("[", "]")?;
                 self.shifts();
-                (Form::Subquery(subquery.range.as_millis() as Millis), vec![inner])
+                let millis = |length: std::time::Duration| length.as_millis() as Millis;
+                (Form::Subquery { range: millis(subquery.range), step: subquery.step.map(millis), inside }, vec![inner])
             }
             Expr::Call(call) => {
                 self.take()?;

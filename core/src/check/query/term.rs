@@ -29,7 +29,12 @@ pub enum Form {
     Aggregate(Aggregate),
     Binary(String, Option<BinModifier>),
     Negation,
-    Subquery(Millis),
+    /// `inside` is what is between the brackets.
+    Subquery {
+        range: Millis,
+        step: Option<Millis>,
+        inside: Range<usize>,
+    },
 }
 
 #[derive(Clone, Debug)]
@@ -140,7 +145,7 @@ impl Term {
     pub fn range(&self) -> Option<Millis> {
         match &self.form {
             Form::Select(selector) => selector.range.as_ref().map(|(length, _)| *length),
-            Form::Subquery(length) => Some(*length),
+            Form::Subquery { range, .. } => Some(*range),
             _ => None,
         }
     }
