@@ -17,6 +17,7 @@ test("the example's faults are fixed in one click, which can be undone", async (
   assert.equal(before[0], "average-of-ratios");
   await dashboard.click("Fix all");
   assert.deepEqual(await ids(dashboard), []);
+  assert.equal(await dashboard.page.locator("h1:focus").count(), 1);
   await dashboard.click("Undo the fix");
   assert.deepEqual(await ids(dashboard), before);
 });
@@ -61,4 +62,15 @@ test("Preview's card warns of a chosen metric, and leads from pasted YAML to its
   await dashboard.pasteFile(casePath("sum-without-group-by", "config.yaml"));
   await dashboard.click("See the evidence and the fixes", "link");
   assert.equal((await ids(dashboard))[0], "object-label-dropped");
+});
+
+test("a paste that took the place of another can be kept beside it", async (dashboard) => {
+  const yaml = readFileSync(casePath("keda-average-averaged-again", "config.yaml"), "utf8");
+  await dashboard.click("Check", "link");
+  await dashboard.paste(yaml);
+  await dashboard.paste(yaml.replaceAll(/namespace: \S+/g, "namespace: other"));
+  assert.match(await dashboard.headline.textContent(), /in 1 autoscaler/);
+  await dashboard.click("Keep all");
+  assert.match(await dashboard.headline.textContent(), /in 2 autoscalers/);
+  assert.equal(await dashboard.field("Pasted text").inputValue(), yaml);
 });

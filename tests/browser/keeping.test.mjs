@@ -48,3 +48,26 @@ test("a damaged link says so, and changes nothing", async (dashboard) => {
   assert.match(await dashboard.alert.textContent(), /cut off/);
   assert.equal(await dashboard.yaml(), yaml);
 });
+
+test("names that were typed outlast a bare scrape, but not series that have their own", async (dashboard) => {
+  await dashboard.fill("Namespace", "team-a");
+  await dashboard.fill("Workload", "talk");
+  await dashboard.pasteFile(recordedPath("scrape-busy.txt"));
+  assert.match(await dashboard.yaml(), /name: talk\n +namespace: team-a/);
+  await dashboard.pickFiles(recordedPath("samples.json"));
+  assert.doesNotMatch(await dashboard.yaml(), /team-a/);
+});
+
+test("a link gives the same autoscaler to someone without the data", async (dashboard) => {
+  const labels = 'namespace="prod",service="llama-svc",pod="llama-7d9c5b6f4-x2k8p"';
+  const lines = ["running", "waiting"].flatMap((name) =>
+    [0, 15, 30].map((second) => `vllm:num_requests_${name}{${labels}} 3 ${(1_790_000_000 + second) * 1000}`),
+  );
+  await dashboard.paste(lines.join("\n"));
+  await dashboard.fill("Max", "8");
+  const yaml = await dashboard.yaml();
+  assert.match(yaml, /llama-svc/);
+  await dashboard.click("Copy link");
+  await open(dashboard, await dashboard.page.evaluate(() => navigator.clipboard.readText()));
+  assert.equal(await dashboard.yaml(), yaml);
+});

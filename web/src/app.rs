@@ -88,6 +88,7 @@ fn use_paste_anywhere(store: &Store, desk: UseReducerDispatcher<Desk>) -> bool {
                         0
                     }
                     _ => {
+                        leave_field();
                         store.load(transfer::inputs(&data), LoadMode::Paste);
                         0
                     }
@@ -98,6 +99,13 @@ fn use_paste_anywhere(store: &Store, desk: UseReducerDispatcher<Desk>) -> bool {
         })
     });
     *is_dragging
+}
+
+/// While a field has the focus it shows what was typed, which the new data may outdate.
+fn leave_field() {
+    if let Some(field) = document().active_element().and_then(|it| it.dyn_into::<web_sys::HtmlInputElement>().ok()) {
+        field.blur().ok();
+    }
 }
 
 fn is_in_field(event: &Event) -> bool {

@@ -15,12 +15,13 @@ use replicast_core::{
     config::Document,
 };
 use sources::{Collect, Sources};
+use web_sys::HtmlElement;
 use yew::{platform::spawn_local, prelude::*};
 
 use crate::{
     backend::use_answer,
     preview::{DataCard, StoreProps},
-    state::{Action, Store},
+    state::{Action, Source, Store},
     ui::Prose,
 };
 
@@ -32,6 +33,7 @@ pub fn CheckPage(StoreProps { store }: &StoreProps) -> Html {
     let guide = use_guide(store);
     let fixed_example = use_state(|| None::<Vec<Document>>);
     let before_fix = use_state(|| None::<Vec<Document>>);
+    let headline = use_node_ref();
     let is_example = store.configs.is_empty();
     let request = if is_example {
         let configs = Option::clone(&fixed_example).or(guide.as_ref().map(|guide| vec![guide.example.clone()]));
@@ -60,6 +62,14 @@ pub fn CheckPage(StoreProps { store }: &StoreProps) -> Html {
             rewrite.emit(documents);
         })
     };
+    // The button that was pressed goes away, and would take the keyboard's place with it.
+    let rewrite = rewrite.reform({
+        let headline = headline.clone();
+        move |documents| {
+            headline.cast::<HtmlElement>().map(|headline| headline.focus());
+            documents
+        }
+    });
     let undo = Option::clone(&before_fix).map(|documents| {
         let before_fix = before_fix.setter();
         rewrite.reform(move |_| {
@@ -78,6 +88,11 @@ pub fn CheckPage(StoreProps { store }: &StoreProps) -> Html {
                 <Collect commands={guide.collect.clone()} />
             </div>
             <div class="column" aria-busy={(!is_current).to_string()}>
+                if is_example && matches!(store.source, Source::Own(_)) {
+                    <ul class="notices">
+                        <li class="question">{"Your data is loaded. Now paste your YAML: until then, the findings below are the example's."}</li>
+                    </ul>
+                }
                 {match answer.as_ref().map(|answer| &answer.1) {
                     None => html! { <section class="card"><p class="muted">{"Checking…"}</p></section> },
                     Some(Err(error)) => html! {
@@ -85,7 +100,7 @@ pub fn CheckPage(StoreProps { store }: &StoreProps) -> Html {
                     },
                     Some(Ok(checked)) => html! {
                         <>
-                            {findings(checked, &guide, is_example, on_fix.as_ref(), undo)}
+                            {findings(checked, &guide, is_example, on_fix.as_ref(), undo, &headline)}
                             {trace::card(checked)}
                         </>
                     },
@@ -101,6 +116,7 @@ fn findings(
     is_example: bool,
     on_fix: Option<&Callback<Option<usize>>>,
     undo: Option<Callback<MouseEvent>>,
+    headline: &NodeRef,
 ) -> Html {
     /// More would only slow the page: the first are the most severe, and the rest follow as they are fixed.
     const MOST_SHOWN: usize = 100;
@@ -113,7 +129,7 @@ fn findings(
     html! {
         <section class="card result-card" aria-label="Findings">
             <div class="card-head">
-                <h1 aria-live="polite">{&checked.summary}</h1>
+                <h1 ref={headline} tabindex="-1" aria-live="polite">{&checked.summary}</h1>
                 <div class="buttons">
                     if let Some(onclick) = undo {
                         <button type="button" {onclick}>{"Undo the fix"}</button>

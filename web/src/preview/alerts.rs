@@ -1,5 +1,6 @@
 //! What went wrong, and a load under way. They float, so that they are seen wherever the user pasted.
 
+use replicast_core::units::count;
 use wasm_bindgen_futures::JsFuture;
 use yew::{platform::spawn_local, prelude::*};
 
@@ -74,6 +75,13 @@ pub fn Alerts(AlertsProps { store, shows_problem }: &AlertsProps) -> Html {
                 <div class="alert error" role="alert">
                     <p><Prose text={mishap.to_string()} /></p>
                     <button type="button" onclick={store.callback(|_| Action::SetMishap(None))}>{"Dismiss"}</button>
+                </div>
+            }
+            if !store.replaced.is_empty() {
+                <div class="alert" role="status">
+                    <p>{"The new YAML took the place of "}{count(store.replaced.len(), "earlier file")}{" of its kind."}</p>
+                    <button type="button" onclick={store.callback(|_| Action::KeepReplaced)}>{"Keep all"}</button>
+                    <button type="button" onclick={store.callback(|_| Action::DropReplaced)}>{"Dismiss"}</button>
                 </div>
             }
             {for store.rejected.iter().enumerate().map(rejection)}

@@ -92,6 +92,7 @@ fn PastedYaml(StoreProps { store }: &StoreProps) -> Html {
             })
             .collect::<Vec<_>>()
             .join(" + ");
+        let label = if label.is_empty() { "Other objects".to_owned() } else { label };
         html! {
             <li>
                 <button

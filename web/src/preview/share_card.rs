@@ -13,7 +13,7 @@ use crate::{
 #[component]
 pub fn ShareCard(StoreProps { store }: &StoreProps) -> Html {
     let address = window().location().href().unwrap_or_default();
-    let link = format!("{}{}", address.split(['?', '#']).next().unwrap_or_default(), store.link().fragment());
+    let link = format!("{}{}", address.split(['?', '#']).next().unwrap_or_default(), store.shared_link().fragment());
     let export = |format, file: &'static str| {
         let store = store.clone();
         move |_| {
@@ -31,7 +31,7 @@ pub fn ShareCard(StoreProps { store }: &StoreProps) -> Html {
         <section class="card share-card" aria-label="Keep and share">
             <h2>{"Keep and share"}</h2>
             <p class="muted">
-                {"This browser remembers your settings, and a link carries them. Neither holds data, pasted YAML or tokens."}
+                {"This browser remembers your settings, and a link carries them with the workload's names. Neither holds samples, pasted YAML or tokens."}
             </p>
             <div class="buttons">
                 <CopyButton text={link} label="Copy link" />

@@ -1,7 +1,7 @@
 //! Settings that outlive the page: in the browser's storage, and in links.
 
 use gloo::{events::EventListener, utils::window};
-use replicast_core::api::{Link, SyntheticExample, Viewport, tuning::Experiment};
+use replicast_core::api::{Holding, Link, SyntheticExample, Viewport, tuning::Experiment};
 use wasm_bindgen::JsValue;
 use yew::prelude::*;
 
@@ -17,6 +17,18 @@ impl State {
             _ => None,
         };
         Link { example, ..Link::to(self.settings.clone()) }.with_experiment(&self.experiment)
+    }
+
+    /// The recipient lacks the data and the manifest, so what they revealed is spelled out.
+    pub fn shared_link(&self) -> Link {
+        let mut link = self.link();
+        let autoscalers = self.preview.iter().flat_map(|preview| &preview.autoscalers);
+        let services: Vec<_> = autoscalers.filter_map(|autoscaler| autoscaler.choices.clone()).collect();
+        let has_own = matches!(self.source, Source::Own(_)) || self.holds(Holding::Workload);
+        if has_own && !services.is_empty() && self.problem.is_none() {
+            link.settings.services = services;
+        }
+        link
     }
 
     pub(super) fn restore(&mut self, Link { settings, example, experiment }: Link) {

@@ -1,5 +1,6 @@
 //! Everything that the user has set or pasted, and the one reducer that changes it.
 
+mod configs;
 mod experiment;
 mod hosted;
 mod keeping;
@@ -12,12 +13,14 @@ mod tests;
 
 use std::rc::Rc;
 
+pub use configs::Config;
 pub use keeping::use_kept_settings;
 pub use live::{Connection, Live, LiveAction, Transfer};
 pub use loading::Taken;
 use replicast_core::{
     Error, Result,
-    api::{Holding, Link, Outcome, Part, Preview, ReplaySettings, Request, Settings, Viewport, tuning::Experiment},
+    api::{Link, Outcome, Part, Preview, ReplaySettings, Request, Settings, Viewport, tuning::Experiment},
+    assumption::Setting,
     config::Document,
     generate::{Choices, Form, Hardware, Output, PickOption},
 };
@@ -31,6 +34,8 @@ pub struct State {
     /// Its `configs` stay empty; `State::settings` fills them in.
     pub settings: Settings,
     pub configs: Vec<Config>,
+    /// YAML that later pastes took the place of, until the user keeps or drops it.
+    pub replaced: Vec<Config>,
     pub viewport: Viewport,
     pub source: Source,
     /// Counts the changes to the worker's data; 0 until it has any.
@@ -43,8 +48,7 @@ pub struct State {
     pub problem: Option<Error>,
     /// The engines on offer, kept for when pasted YAML hides the form.
     pub engines: Vec<PickOption<String>>,
-    /// Choices from before new data came, which return if it is of the same engine.
-    carried: Option<Choices>,
+    carried: Option<Carried>,
     pub loading: Option<Loading>,
     pub rejected: Vec<Rejected>,
     pub crash: Option<String>,
@@ -68,10 +72,12 @@ pub enum Source {
     Own(Vec<Input>),
 }
 
-#[derive(Clone, Debug, PartialEq)]
-pub struct Config {
-    pub document: Document,
-    pub holds: Vec<Holding>,
+/// Choices from before new data came. They return if it is of the same engine, and the names if it has none.
+#[derive(Clone, PartialEq)]
+struct Carried {
+    choices: Choices,
+    /// Names that were typed over an example are the user's, whatever its engine.
+    is_from_example: bool,
 }
 
 #[derive(Clone, PartialEq)]
@@ -108,6 +114,8 @@ pub enum Action {
     },
     /// YAML that came together, so that one file does not supersede the next.
     ConfigsLoaded(Vec<Config>),
+    KeepReplaced,
+    DropReplaced,
     ReplaceConfig(usize, Config),
     RemoveConfig(usize),
     /// New texts for the pasted YAML, in order. With none pasted, they become it.
@@ -147,6 +155,8 @@ impl Reducible for State {
             Action::Progress(loading) => state.loading = loading,
             Action::DataLoaded { input, added } => state.accept_data(input, added),
             Action::ConfigsLoaded(new) => state.accept_configs(new),
+            Action::KeepReplaced => state.keep_replaced(),
+            Action::DropReplaced => state.replaced.clear(),
             Action::ReplaceConfig(index, config) => state.splice_config(index, Some(config)),
             Action::RemoveConfig(index) => state.splice_config(index, None),
             Action::SetRejected(rejected) => state.rejected = rejected,
@@ -202,10 +212,6 @@ impl State {
         }
     }
 
-    pub fn holds(&self, holding: Holding) -> bool {
-        self.configs.iter().any(|config| config.holds.contains(&holding))
-    }
-
     pub fn outcome(&self) -> Option<&Outcome> {
         self.preview.as_ref()?.outcome.as_ref()
     }
@@ -236,14 +242,15 @@ impl State {
 
     /// Keeps the choices that say nothing about the data.
     fn forget_workload(&mut self) {
-        let Choices { hardware, preset, metric, target, min, max, behavior, startup_seconds, .. } = self.choices();
+        let Choices { hardware, preset, target, min, max, behavior, startup_seconds, .. } = self.choices();
         let engine = self.form().map(|form| form.engine.value.clone());
         let (hardware, target) = match self.source {
             Source::Synthetic { .. } => (None, None),
             _ => (hardware, target),
         };
+        let choices = Choices { engine, target, ..self.choices() };
         self.start_over(Choices { hardware, preset, min, max, behavior, startup_seconds, ..Choices::default() });
-        self.carried = Some(Choices { engine, metric, target, ..Choices::default() });
+        self.carried = Some(Carried { choices, is_from_example: !matches!(self.source, Source::Own(_)) });
     }
 
     fn start_over(&mut self, choices: Choices) {
@@ -258,54 +265,32 @@ impl State {
         self.viewport = Viewport { width: self.viewport.width, ..Viewport::default() };
     }
 
-    fn accept_configs(&mut self, new: Vec<Config>) {
-        let is_held_anew = |holding| new.iter().any(|config| config.holds.contains(holding));
-        let kept: Vec<_> = self.configs.iter().filter(|old| !old.holds.iter().all(is_held_anew)).cloned().collect();
-        self.configs = kept;
-        // Findings and fixes tell documents apart by name.
-        for mut config in new {
-            let name = config.document.name.clone();
-            let mut numbers = 2..;
-            while self.configs.iter().any(|other| other.document.name == config.document.name) {
-                config.document.name = format!("{name} ({})", numbers.next().unwrap_or_default());
-            }
-            self.configs.push(config);
-        }
-        self.configs_changed();
-    }
-
-    fn rewrite_configs(&mut self, documents: Vec<Document>) {
-        let unknown = std::iter::repeat(vec![Holding::Autoscaler, Holding::AdapterRules]);
-        let holdings = self.configs.drain(..).map(|config| config.holds).chain(unknown);
-        self.configs =
-            documents.into_iter().zip(holdings).map(|(document, holds)| Config { document, holds }).collect();
-    }
-
-    fn splice_config(&mut self, index: usize, config: Option<Config>) {
-        if index < self.configs.len() {
-            self.configs.splice(index..=index, config);
-            self.configs_changed();
-        }
-    }
-
-    fn configs_changed(&mut self) {
-        self.viewport.autoscaler = 0;
-        // Only a pasted autoscaler has a control for this; it would override the form's unseen.
-        if !self.holds(Holding::Autoscaler) {
-            self.settings.replay.startup_seconds = None;
-        }
-    }
-
     fn accept_preview(&mut self, preview: Preview) {
         if let Some(form) = &preview.form {
             self.engines.clone_from(&form.engine.options);
-            let carried = self.carried.take().filter(|carried| carried.engine.as_ref() == Some(&form.engine.value));
-            if let (Some(carried), Some(service)) = (carried, self.settings.services.first_mut()) {
-                (service.metric, service.target) = (carried.metric, carried.target);
+            if let (Some(carried), Some(service)) = (self.carried.take(), self.settings.services.first_mut()) {
+                carried.give_back(service, form);
             }
         }
         self.preview = Some(Rc::new(preview));
         self.previews += 1;
         self.problem = None;
+    }
+}
+
+impl Carried {
+    fn give_back(self, service: &mut Choices, form: &Form) {
+        let Self { choices, is_from_example } = self;
+        let is_same_engine = choices.engine.as_ref() == Some(&form.engine.value);
+        if is_same_engine {
+            (service.metric, service.target) = (choices.metric, choices.target);
+        }
+        let is_open = |setting| (is_same_engine || is_from_example) && form.placeholders.contains(&setting);
+        if is_open(Setting::Name) {
+            (service.name, service.service, service.kind) = (choices.name, choices.service, choices.kind);
+        }
+        if is_open(Setting::Namespace) {
+            service.namespace = choices.namespace;
+        }
     }
 }

@@ -1,3 +1,5 @@
+use replicast_core::api::Holding;
+
 use super::*;
 
 fn after(actions: impl IntoIterator<Item = Action>) -> Rc<State> {
@@ -9,7 +11,7 @@ fn choose(edit: fn(&mut Choices)) -> Action {
 }
 
 fn config(name: &str, holds: &[Holding]) -> Config {
-    Config { document: Document { name: name.into(), text: String::new() }, holds: holds.into() }
+    Config { document: Document { name: name.into(), text: name.into() }, holds: holds.into() }
 }
 
 #[test]
@@ -33,6 +35,8 @@ fn yaml_supersedes_only_earlier_yaml_that_holds_nothing_more() {
     ]);
     let names: Vec<_> = state.settings().configs.into_iter().map(|document| document.name).collect();
     assert_eq!(names, ["both", "a", "b"]);
+    let kept = state.reduce(Action::KeepReplaced);
+    assert_eq!(kept.configs.iter().map(|it| &it.document.name).collect::<Vec<_>>(), ["old", "both", "a", "b"]);
 }
 
 #[test]
