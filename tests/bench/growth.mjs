@@ -7,6 +7,7 @@ import { writeSeries } from "../peers/prometheus.mjs";
 import { cliPath, cliText } from "../support/cli.mjs";
 import { scratchDir } from "../support/paths.mjs";
 import { fleet, writeApiJson } from "./support/fleet.mjs";
+import { writeFaultyAutoscalers, writeKpis, writeModel, writeTrace } from "./support/jobs.mjs";
 import { MACHINE, cost, flags, medians, printTable, ratio } from "./support/measure.mjs";
 
 const { pods, hours, runs } = flags({ pods: 32, hours: 12, runs: 3 });
@@ -29,9 +30,21 @@ const GROWTH = {
   "longer, with churn": [{ pods, hours, shape: "churn" }, { pods, hours: hours * 10, shape: "churn" }],
 };
 
-async function row(name, command, files) {
-  const measure = (file) => medians(runs, () => cost(cliPath("release"), [...command, "--data", file]));
-  const [small, large] = [await measure(files[0]), await measure(files[1])];
+const onTrace = (command) => (times) => [command, "--model", writeModel(), "--arrivals", writeTrace(times)];
+const compare = (file) => ["compare", "--baseline", file, "--candidate", file];
+const OTHER_INPUTS = {
+  "check: from 300 autoscalers": (times) => ["check", writeFaultyAutoscalers(300 * times)],
+  "simulate: from an hour": onTrace("simulate"),
+  "tune: from an hour": onTrace("tune"),
+  "compare: from 600 KPIs": (times) => compare(writeKpis({ labs: times })),
+  "compare: from 20 releases": (times) => compare(writeKpis({ releases: 20 * times })),
+};
+
+const on = (command, files) => files.map((file) => [...command, "--data", file]);
+
+async function row(name, commands) {
+  const measure = (command) => medians(runs, () => cost(cliPath("release"), command));
+  const [small, large] = [await measure(commands[0]), await measure(commands[1])];
   const cells = (field) => [small[field], large[field], ratio(large[field], small[field])];
   return [name, ...cells("milliseconds"), ...cells("megabytes")];
 }
@@ -40,7 +53,8 @@ console.log(`From ${pods} synthetic pods over ${hours} h; whole processes, media
 const rows = [];
 for (const [growth, sizes] of Object.entries(GROWTH)) {
   const files = sizes.map((size) => writeApiJson(fleet(size)));
-  for (const [name, command] of Object.entries(COMMANDS)) rows.push(await row(`${name}: ${growth}`, command, files));
+  for (const [name, command] of Object.entries(COMMANDS)) rows.push(await row(`${name}: ${growth}`, on(command, files)));
 }
-rows.push(await row("replay: longer, OpenMetrics", COMMANDS.replay, GROWTH.longer.map((size) => writeSeries(fleet(size)))));
+rows.push(await row("replay: longer, OpenMetrics", on(COMMANDS.replay, GROWTH.longer.map((size) => writeSeries(fleet(size))))));
+for (const [name, command] of Object.entries(OTHER_INPUTS)) rows.push(await row(name, [1, 10].map(command)));
 printTable(["", "ms", "Tenfold", "Growth", "MB", "Tenfold", "Growth"], rows);

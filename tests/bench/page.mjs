@@ -1,11 +1,9 @@
 // Times the built dashboard in Chromium: opening it, loading a synthetic fleet, and moving the target slider.
 
-import { readFileSync, readdirSync, statSync } from "node:fs";
-import path from "node:path";
-import { gzipSync } from "node:zlib";
+import { statSync } from "node:fs";
 
 import { startSite } from "../browser/page.mjs";
-import { repoPath } from "../support/paths.mjs";
+import { COMPONENTS, FRAME, gzippedKilobytes } from "../support/download.mjs";
 import { fleet, writeApiJson } from "./support/fleet.mjs";
 import { MACHINE, flags, printTable, quantile } from "./support/measure.mjs";
 
@@ -88,14 +86,5 @@ try {
   await site.close();
 }
 
-const sizes = readdirSync(repoPath("dist"), { recursive: true, withFileTypes: true })
-  .filter((entry) => entry.isFile())
-  .map(({ parentPath, name }) => ({ name, kilobytes: gzipSync(readFileSync(path.join(parentPath, name))).length / 1000 }));
-const total = (files) => files.reduce((sum, { kilobytes }) => sum + kilobytes, 0);
-printTable(
-  ["A first visit", "kB, gzipped"],
-  [
-    ["Before the first paint: the page, its styles and components", total(sizes.filter(({ name }) => /^app|\.(css|html)$/.test(name)))],
-    ["In all, with the core and the example", total(sizes)],
-  ],
-);
+const parts = { "The frame: the page and its styles": FRAME, "With the components": COMPONENTS, "In all": /./ };
+printTable(["A first visit", "kB, gzipped"], Object.entries(parts).map(([name, files]) => [name, gzippedKilobytes(files)]));

@@ -1,25 +1,12 @@
 // Times Check, Tune and Compare in Chromium and on the command line. Tune needs REPLICAST_REAL_DIR.
 
-import { readFileSync, writeFileSync } from "node:fs";
-import path from "node:path";
-
 import { startSite } from "../browser/page.mjs";
 import { cliPath } from "../support/cli.mjs";
-import { realPath, repoPath, scratchDir, skipWithoutRealData } from "../support/paths.mjs";
-import { simulate, toCsv } from "../support/releases.mjs";
+import { realPath, skipWithoutRealData } from "../support/paths.mjs";
+import { writeFaultyAutoscalers, writeKpis, writeModel } from "./support/jobs.mjs";
 import { MACHINE, cost, medians, printTable } from "./support/measure.mjs";
 
-function written(name, text) {
-  const file = path.join(scratchDir(), name);
-  writeFileSync(file, text);
-  return file;
-}
-
-const faulty = readFileSync(repoPath("tests/cases/check/keda-average-averaged-again/config.yaml"), "utf8");
-const workload = faulty.match(/scaleTargetRef:\n(?:.*\n)*? +name: (\S+)/)[1];
-const fleet = written("fleet.yaml", Array.from({ length: 1000 }, (_, index) => faulty.replaceAll(workload, `w${index}x`)).join("---\n"));
-const kpis = written("kpis.csv", toCsv(simulate({ size: 600, seed: 1, slowdown: 1.08, releases: 20 })));
-const model = written("model.txt", "a=12, b=0.05, g=0.0005, B=48, Q=128");
+const [fleet, kpis, model] = [writeFaultyAutoscalers(1000), writeKpis(), writeModel()];
 
 const JOBS = {
   "Check: 1,000 faulty autoscalers": { tab: "Check", files: [fleet], args: ["check", fleet], shows: /1,000 autoscalers/ },

@@ -5,6 +5,7 @@ import { test } from "node:test";
 
 import axe from "axe-core";
 
+import { COMPONENTS, FRAME, gzippedKilobytes } from "../support/download.mjs";
 import { dashboardTests, startSite } from "./page.mjs";
 
 const dashboardTest = dashboardTests();
@@ -52,6 +53,11 @@ dashboardTest("back, forward and deep links work", async (dashboard) => {
   await dashboard.page.goForward();
   await dashboard.page.reload();
   assert.equal(await currentTab(dashboard), titles.at(-1));
+});
+
+test("the download does not grow unnoticed", () => {
+  const [frame, components, all] = [FRAME, COMPONENTS, /./].map(gzippedKilobytes);
+  assert.ok(frame < 30 && components < 600 && all < 2250, `${frame}, ${components} and ${all} kB`);
 });
 
 dashboardTest("an inline script does not run", async (dashboard) => {

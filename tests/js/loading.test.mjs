@@ -27,6 +27,7 @@ test("text, bytes, blobs, downloads and streams are the same data", async () => 
     await session.load(data);
     assert.deepEqual(session.replay(), expected);
     session.free();
+    assert.throws(() => session.replay(), /has been freed/);
   }
 });
 
