@@ -73,7 +73,7 @@ impl Cell {
         Some(Self {
             place,
             kpi: new.kpi.clone(),
-            name: new.name.clone(),
+            name: new.name.to_string(),
             unit,
             scale,
             centre,

@@ -51,8 +51,8 @@ pub fn pair<'a>(sides: &Sides<'a>, assumptions: &mut Vec<String>) -> Result<Pair
             let [.., previous, candidate] = &by_release[..] else { continue };
             match (Cell::new(pairs.places.len(), by_release, assumptions), previous.first(), candidate.first()) {
                 (Some(cell), ..) => pairs.cells.push(cell),
-                (None, _, Some((_, it))) => lonely.entry(Side::Candidate).or_default().push(it.name.clone()),
-                (None, Some((_, it)), _) => lonely.entry(Side::Baseline).or_default().push(it.name.clone()),
+                (None, _, Some((_, it))) => lonely.entry(Side::Candidate).or_default().push(it.name.to_string()),
+                (None, Some((_, it)), _) => lonely.entry(Side::Baseline).or_default().push(it.name.to_string()),
                 // What earlier releases dropped is no news.
                 _ => {}
             }

@@ -1,6 +1,6 @@
 //! What a number means, whichever tool gave it and whatever that tool calls it.
 
-use std::fmt;
+use std::{fmt, rc::Rc};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Kpi {
@@ -105,7 +105,7 @@ impl fmt::Display for Statistic {
 pub(super) struct Named {
     pub kpi: Kpi,
     /// The name without topsail's prefix.
-    pub name: String,
+    pub name: Rc<str>,
     /// What turns a value into the measure's unit, if a unit is given.
     pub factor: Option<f64>,
     /// The name shows which way is better.
@@ -173,7 +173,7 @@ impl Named {
             _ if measure.is_latency() => stated.or(is_topsail.then_some(1.0)),
             _ => Some(1.0),
         };
-        Self { kpi: Kpi { measure, statistic }, name: name.to_owned(), factor, is_known }
+        Self { kpi: Kpi { measure, statistic }, name: name.into(), factor, is_known }
     }
 }
 

@@ -1,5 +1,7 @@
 //! One run of a load test: one model, on one runtime, at one load.
 
+use std::rc::Rc;
+
 use super::{Kpi, Measure, Statistic};
 use crate::units::number;
 
@@ -62,7 +64,7 @@ pub struct Traffic {
 pub struct Reading {
     pub kpi: Kpi,
     /// What the tool calls it.
-    pub name: String,
+    pub name: Rc<str>,
     /// In the measure's unit if `has_unit`, and otherwise as it was written.
     pub value: f64,
     pub has_unit: bool,
@@ -89,7 +91,7 @@ impl Run {
         if let Some(value) = value.filter(|value| kpi.measure.admits(*value))
             && self.readings.iter().all(|reading| reading.kpi != kpi)
         {
-            self.readings.push(Reading { kpi, name, value, has_unit: true });
+            self.readings.push(Reading { kpi, name: name.into(), value, has_unit: true });
         }
     }
 

@@ -1,6 +1,11 @@
 //! A CSV of KPIs: a row for each value (release, model, runtime, load, KPI, value), or a row for each run.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    rc::Rc,
+};
+
+use rustc_hash::FxHashMap;
 
 use super::{
     Load, Measure, Reading, Results, Run, Tool,
@@ -63,7 +68,7 @@ pub fn read(text: &str) -> Result<Option<Results>> {
 }
 
 /// The runs of one place, and how often each KPI has come there. A second time is a repeat.
-type Repeats = (Vec<usize>, BTreeMap<String, usize>);
+type Repeats = (Vec<usize>, FxHashMap<Rc<str>, usize>);
 
 struct Table {
     splitter: Splitter,
@@ -72,10 +77,10 @@ struct Table {
     columns: BTreeMap<Role, usize>,
     /// The KPIs' columns, where each row is a run.
     wide: Vec<(usize, Named)>,
-    names: BTreeMap<[String; 3], Named>,
+    names: FxHashMap<[String; 3], Named>,
     runs: Vec<Run>,
     /// By release, model, runtime and load.
-    repeats: BTreeMap<[String; 4], Repeats>,
+    repeats: FxHashMap<[String; 4], Repeats>,
     /// How many rows had a fraction in their last cell, and the fewest digits that one had.
     fractions: (usize, usize),
 }
@@ -101,9 +106,9 @@ impl Table {
                 header,
                 columns,
                 wide,
-                names: BTreeMap::new(),
+                names: FxHashMap::default(),
                 runs: Vec::new(),
-                repeats: BTreeMap::new(),
+                repeats: FxHashMap::default(),
                 fractions: (0, usize::MAX),
             })
         })
