@@ -64,13 +64,14 @@ test("Preview's card warns of a chosen metric, and leads from pasted YAML to its
   assert.equal((await ids(dashboard))[0], "object-label-dropped");
 });
 
-test("a paste that took the place of another can be kept beside it", async (dashboard) => {
+test("a paste takes the place of the same object only, and can be kept beside it", async (dashboard) => {
   const yaml = readFileSync(casePath("keda-average-averaged-again", "config.yaml"), "utf8");
   await dashboard.click("Check", "link");
   await dashboard.paste(yaml);
   await dashboard.paste(yaml.replaceAll(/namespace: \S+/g, "namespace: other"));
-  assert.match(await dashboard.headline.textContent(), /in 1 autoscaler/);
-  await dashboard.click("Keep all");
+  await dashboard.paste(`${yaml}# edited\n`);
   assert.match(await dashboard.headline.textContent(), /in 2 autoscalers/);
+  await dashboard.click("Keep all");
+  assert.match(await dashboard.headline.textContent(), /in 3 autoscalers/);
   assert.equal(await dashboard.field("Pasted text").inputValue(), yaml);
 });

@@ -58,16 +58,24 @@ test("names that were typed outlast a bare scrape, but not series that have thei
   assert.doesNotMatch(await dashboard.yaml(), /team-a/);
 });
 
-test("a link gives the same autoscaler to someone without the data", async (dashboard) => {
-  const labels = 'namespace="prod",service="llama-svc",pod="llama-7d9c5b6f4-x2k8p"';
-  const lines = ["running", "waiting"].flatMap((name) =>
-    [0, 15, 30].map((second) => `vllm:num_requests_${name}{${labels}} 3 ${(1_790_000_000 + second) * 1000}`),
-  );
-  await dashboard.paste(lines.join("\n"));
+/** Synthetic series under Ray's names, with the labels of a plain scrape config. */
+function seriesOf(workload) {
+  const labels = `kubernetes_namespace="prod",service="${workload}-svc",kubernetes_pod_name="${workload}-7d9c5b6f4-x2k8p"`;
+  const line = (name, second) => `ray_vllm:num_requests_${name}{${labels}} 3 ${(1_790_000_000 + second) * 1000}\n`;
+  return ["running", "waiting"].flatMap((name) => [0, 15, 30].map((second) => line(name, second))).join("");
+}
+
+test("a link gives the same autoscalers without the data, and they stay when it comes", async (dashboard) => {
+  const data = seriesOf("llama") + seriesOf("mistral");
+  await dashboard.paste(data);
+  await dashboard.select("Add a service", "mistral");
   await dashboard.fill("Max", "8");
   const yaml = await dashboard.yaml();
-  assert.match(yaml, /llama-svc/);
+  assert.match(yaml, /llama-svc[^]*mistral-svc/);
   await dashboard.click("Copy link");
   await open(dashboard, await dashboard.page.evaluate(() => navigator.clipboard.readText()));
+  assert.equal(await dashboard.yaml(), yaml);
+  assert.ok((await dashboard.peak()) > 1, "the example stands in");
+  await dashboard.paste(data);
   assert.equal(await dashboard.yaml(), yaml);
 });

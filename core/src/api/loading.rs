@@ -1,5 +1,7 @@
 //! A file or a paste on its way into a session.
 
+use std::collections::BTreeSet;
+
 use super::{Holding, LoadMode, Loaded, Part};
 use crate::{
     Error, Result,
@@ -62,18 +64,27 @@ impl Loading {
                 Input::Data(data) => Ok(Arrival::Data(data)),
                 Input::Config(text) => {
                     let document = Document { name, text };
-                    let holds =
+                    let (holds, setup) =
                         if mode == LoadMode::Faulty { check::holdings(&document) } else { holdings(&document) }?;
-                    Ok(Arrival::Text(Loaded::Config { document, holds }))
+                    Ok(Arrival::Text(Loaded::Config { document, holds, names: names(&setup) }))
                 }
             },
         }
     }
 }
 
-fn holdings(document: &Document) -> Result<Vec<Holding>> {
+fn holdings(document: &Document) -> Result<(Vec<Holding>, Setup)> {
     let setup = Setup::parse(std::slice::from_ref(document))?;
-    Ok(Holding::those(!setup.autoscalers.is_empty(), setup.adapter.is_some(), !setup.workloads.is_empty()))
+    Ok((Holding::those(!setup.autoscalers.is_empty(), setup.adapter.is_some(), !setup.workloads.is_empty()), setup))
+}
+
+fn names(setup: &Setup) -> Vec<String> {
+    let autoscalers = setup.autoscalers.iter().map(|it| (&it.namespace, &it.name));
+    let all = autoscalers.chain(setup.workloads.iter().map(|it| (&it.namespace, &it.name)));
+    let path = |(namespace, name): (&Option<String>, &String)| {
+        namespace.as_ref().map_or_else(|| name.clone(), |namespace| format!("{namespace}/{name}"))
+    };
+    all.map(path).collect::<BTreeSet<_>>().into_iter().collect()
 }
 
 fn part_of(text: &str) -> Result<Part> {

@@ -21,6 +21,8 @@ pub enum Loaded {
     Config {
         document: Document,
         holds: Vec<Holding>,
+        /// Of its autoscalers and workloads: "llm/chat".
+        names: Vec<String>,
     },
     /// Load-test results, for a `CompareRequest`.
     Results {

@@ -25,7 +25,7 @@ pub use report::*;
 use crate::{
     Error, Result,
     api::{Holding, study::Dataset},
-    config::Document,
+    config::{Document, Setup},
     time::Millis,
     units::count,
 };
@@ -73,8 +73,8 @@ pub fn all() -> Vec<About> {
     lints::all().map(lint::Lint::about).collect()
 }
 
-/// What a document holds, whether or not that is valid.
-pub(crate) fn holdings(document: &Document) -> Result<Vec<Holding>> {
+/// What a document holds, whether or not that is valid, and the objects that could be read.
+pub(crate) fn holdings(document: &Document) -> Result<(Vec<Holding>, Setup)> {
     let documents = std::slice::from_ref(document);
     let inputs = Inputs::read(documents)?;
     let has_scraping =
@@ -85,7 +85,9 @@ pub(crate) fn holdings(document: &Document) -> Result<Vec<Holding>> {
     let has_autoscaler =
         ["HorizontalPodAutoscaler", "ScaledObject"].iter().any(|kind| inputs.of_kind(kind).next().is_some());
     let has_rules = inputs.setup.adapter.is_some() || inputs.has_broken_rules;
-    Ok(Holding::those(has_autoscaler, has_rules, !inputs.setup.workloads.is_empty()))
+    let holds = Holding::those(has_autoscaler, has_rules, !inputs.setup.workloads.is_empty());
+    let autoscalers = inputs.autoscalers.into_iter().map(|(autoscaler, _)| autoscaler).collect();
+    Ok((holds, Setup { autoscalers, ..inputs.setup }))
 }
 
 fn nothing_to_check(documents: &[Document]) -> Error {

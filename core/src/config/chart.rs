@@ -32,9 +32,10 @@ impl PrometheusAddress {
         if self.has_port() { format!("{url}:{port}{path}") } else { format!("{url}{path}") }
     }
 
-    pub fn has_two_ports(&self) -> bool {
-        let last = self.url.trim_end_matches('/').rsplit(':').next();
-        self.has_port() && last.is_some_and(|last| last.parse::<u16>().is_ok())
+    /// The URL has no scheme, or the port lands after a port or a path of its own.
+    pub fn is_broken(&self) -> bool {
+        let after_host = self.url.split_once("://").map(|(_, rest)| rest.rsplit([']', '@']).next().unwrap_or(rest));
+        !self.url.contains("{{") && after_host.is_none_or(|rest| self.has_port() && rest.contains([':', '/']))
     }
 
     fn has_port(&self) -> bool {

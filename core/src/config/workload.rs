@@ -1,6 +1,6 @@
 //! Deployments and StatefulSets. They only supply names and sizes, so whatever else is in them is not checked.
 
-use std::collections::BTreeMap;
+use std::{collections::BTreeMap, str::FromStr};
 
 use super::{Place, field::Field};
 use crate::quantity::Quantity;
@@ -25,6 +25,8 @@ pub struct Container {
     pub image: String,
     /// `command`, then `args`.
     pub args: Vec<String>,
+    /// The variables whose values are written out.
+    pub env: BTreeMap<String, String>,
     pub ports: Vec<u16>,
     /// With the API server's default: a resource that has only a limit requests that much.
     pub requests: BTreeMap<String, Quantity>,
@@ -32,12 +34,28 @@ pub struct Container {
 }
 
 impl Container {
-    /// The value of a flag. Python's parsers also take `--max_num_seqs` for `--max-num-seqs`.
-    pub fn flag<T: std::str::FromStr>(&self, name: &str) -> Option<T> {
-        let words = self.args.iter().flat_map(|arg| arg.split(|c: char| c == '=' || c.is_whitespace()));
-        let mut words = words.filter(|word| !word.is_empty());
-        words.find(|word| word.replace('_', "-") == name)?;
-        words.next()?.parse().ok()
+    /// The last value of a flag, with a variable from `env`. Python's parsers also take `--max_num_seqs`.
+    pub fn flag<T: FromStr>(&self, name: &str) -> Option<T> {
+        let lines = self.args.iter().flat_map(|arg| arg.lines());
+        let code = lines.flat_map(|line| line.split_whitespace().take_while(|word| !word.starts_with('#')));
+        let words: Vec<_> = code.flat_map(|word| word.split('=')).collect();
+        let value = words.windows(2).rfind(|pair| pair[0].replace('_', "-") == name)?[1].trim_matches(['"', '\'']);
+        match value.strip_prefix('$') {
+            Some(variable) => self.env.get(variable.trim_matches(['(', ')', '{', '}']))?.parse().ok(),
+            None => value.parse().ok(),
+        }
+    }
+
+    /// Where TGI, TGIS and TEI stop taking requests. They read each flag from the variable of its name too.
+    pub fn cap(&self, flag: &str) -> Option<u32> {
+        let variable = flag.trim_start_matches('-').replace('-', "_").to_uppercase();
+        self.flag(flag).or_else(|| self.env.get(&variable)?.parse().ok())
+    }
+
+    /// How many requests it runs at once; `None` where that is shared out among several engines.
+    pub fn batch(&self, flag: &str) -> Option<u32> {
+        let engines = ["--data-parallel-size", "-dp", "--dp-size", "--dp"].iter().find_map(|flag| self.flag(flag));
+        self.flag(flag).filter(|_| engines.unwrap_or(1) == 1)
     }
 }
 
@@ -76,6 +94,7 @@ fn read_container(container: Field) -> Container {
         name: text(container, &["name"]).unwrap_or_default(),
         image: text(container, &["image"]).unwrap_or_default(),
         args: words.filter_map(Field::scalar).map(str::to_owned).collect(),
+        env: items(container.peek("env")).filter_map(|it| text(it, &["name"]).zip(text(it, &["value"]))).collect(),
         ports: items(container.peek("ports")).filter_map(|port| text(port, &["containerPort"])?.parse().ok()).collect(),
         requests: amounts("limits").into_iter().chain(amounts("requests")).collect(),
         limits: amounts("limits"),

@@ -4,7 +4,7 @@ use super::{Choices, Preset};
 use crate::{
     Error, Result,
     catalog::{Engine, Metric, Target},
-    config::Workload,
+    config::{Container, Workload},
     hpa::{Behavior, ScalingRules},
     time::{self, HOUR, Millis},
     units,
@@ -40,16 +40,19 @@ pub(super) fn target(value: f64, metric: &Metric) -> Result<f64> {
 
 /// The flag in a workload's arguments that limits what the metric counts, and its value.
 pub(super) fn of_workload<'a>(workload: &Workload, engine: &'a Engine, metric: &'a Metric) -> Option<(&'a str, f64)> {
-    let of_batch = engine.batch_flag.as_ref().filter(|_| matches!(&*metric.id, "active-requests" | "batch-size"));
-    let flag = metric.cap.as_ref().map(|cap| &cap.flag).or(of_batch)?;
-    let limit = workload.containers.iter().find_map(|container| container.flag::<u32>(flag))?;
+    let is_of_batch = matches!(&*metric.id, "active-requests" | "batch-size");
+    let flag = metric.cap.as_ref().map(|cap| &cap.flag).or(engine.batch_flag.as_ref().filter(|_| is_of_batch))?;
+    let read = if metric.cap.is_some() { Container::cap } else { Container::batch };
+    let limit = workload.containers.iter().find_map(|container| read(container, flag))?;
     (limit > 0).then_some((flag, limit.into()))
 }
 
 /// A pod that is full before the usual target acts gets half its limit, about as OPEA's 120 is of 256.
 pub(super) fn default_target(usual: &Target, preset: Preset, limit: Option<(&str, f64)>) -> Target {
     match limit.filter(|(_, limit)| preset == Preset::Recommended && usual.value * TOLERANCE >= *limit) {
-        Some((flag, limit)) => Target::untested(limit / 2.0, format!("Half of the workload's {flag} of {limit}")),
+        Some((flag, limit)) => {
+            Target::untested((limit / 2.0).max(1.0), format!("Half of the workload's {flag} of {limit}"))
+        }
         None => usual.clone(),
     }
 }

@@ -151,6 +151,19 @@ impl Plan {
         labels
     }
 
+    /// The other names of each series that was chosen by its name, paired with that name.
+    pub fn respellings(&self) -> Vec<(String, String)> {
+        let naming = &self.metric.naming;
+        let families = self
+            .metric
+            .series
+            .iter()
+            .map(|stem| naming.history(stem).flat_map(|stem| naming.spellings(stem)).collect::<Vec<_>>());
+        let chosen =
+            families.filter_map(|all| Some((self.choices.series.iter().find(|name| all.contains(name))?, all)));
+        chosen.flat_map(|(wanted, all)| all.into_iter().map(|own| (own, wanted.clone()))).collect()
+    }
+
     /// The matchers that select this workload's series, and no other's.
     pub fn matchers(&self, signal: &Signal) -> String {
         let object = match signal.scope {

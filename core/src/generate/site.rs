@@ -60,7 +60,7 @@ impl Site {
         let adapter_name = given(cluster.adapter_name.as_ref()).or(helm_name).unwrap_or(ADAPTER_NAME);
         let adapter_config_map = adapters_own.map_or(adapter_name, |(name, ..)| name);
         let suffix = if adapter_config_map == OUR_CONFIG_MAP { "-new" } else { "" };
-        let of_values = base.and_then(PrometheusAddress::of).filter(|address| !address.has_two_ports());
+        let of_values = base.and_then(PrometheusAddress::of).filter(|address| !address.is_broken());
         let of_values = of_values.map(|address| address.joined()).filter(|it| url(it).is_ok() && !it.contains("{{"));
         let prometheus_url = given(cluster.prometheus_url.as_ref()).or(of_values.as_deref());
         Ok(Self {

@@ -6,7 +6,7 @@ use crate::{
     Error, Result,
     detect::Owner,
     pods,
-    series::{Labels, SeriesSet},
+    series::{Labels, NAME, SeriesSet},
 };
 
 const MOST_ALIKE_PODS: usize = 1000;
@@ -68,6 +68,20 @@ impl Placement {
                 return [series.with_labels(labels.with("namespace", &self.namespace).with("service", &self.service))];
             }
             [series.with_labels(labels)]
+        })
+    }
+
+    /// Gives the series of an example's pods the labels that a rule expects, and the names in `spellings`.
+    pub fn disguise(&self, example: &SeriesSet, spellings: &[(String, String)]) -> SeriesSet {
+        example.flat_map(|series| {
+            let labels = series.labels();
+            let Some(pod) = labels.get("pod").filter(|pod| pods::belongs_to(pod, &self.workload)) else {
+                return [series.clone()];
+            };
+            let lacking = self.expected.iter().filter(|(label, _)| labels.get(label).is_none());
+            let lacking = lacking.map(|(label, value)| (&**label, if value.is_empty() { pod } else { value }));
+            let name = spellings.iter().find(|(own, _)| own == labels.name()).map(|(_, wanted)| (NAME, &**wanted));
+            [series.with_labels(labels.iter().chain(lacking).chain(name).collect())]
         })
     }
 

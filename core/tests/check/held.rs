@@ -65,7 +65,7 @@ fn each_cause_is_found_and_its_harmless_neighbour_is_not() {
             with_condition("ScalingLimited", "True", "TooFewReplicas", ""),
         ),
         ("address-invalid", keda.replace("http://", ""), keda.replace("http://prometheus:9090", "${PROMETHEUS}")),
-        ("monitor-port-missing", monitor("chat", "metrics"), monitor("chat", "http")),
+        ("monitor-port-missing", monitor("chat", "metrics"), monitor("chat", "http}, {port: sidecar")),
         ("monitor-port-missing", monitor("chat", "'8000'"), monitor("other", "metrics")),
         ("target-out-of-range", HPA.replace("Value: 20", "Value: 20m"), HPA.replace("Value: 20", "Value: 1500m")),
     ];
@@ -77,11 +77,26 @@ fn each_cause_is_found_and_its_harmless_neighbour_is_not() {
 
 #[test]
 fn the_chart_adds_a_port_unless_it_is_cleared() {
-    for (address, findings) in
-        [("url: 'http://p:9090'", 1), ("url: 'http://p:9090', port: 0", 0), ("url: 'http://p'", 0)]
-    {
+    for (address, findings) in [
+        ("url: 'http://p:9090'", 1),
+        ("url: 'http://p/prometheus', port: 80", 1),
+        ("url: p", 1),
+        ("url: 'http://p:9090/prometheus', port: 0", 0),
+        ("url: 'http://p', path: /prometheus", 0),
+    ] {
         let checked = check(&format!("{VALUES}prometheus: {{{address}}}\n---\n{HPA}"));
         assert_eq!(ids(&checked, Severity::Warning), vec!["address-invalid"; findings], "{address}");
+    }
+}
+
+#[test]
+fn a_scheme_is_added_only_where_the_port_tells_which() {
+    for (address, fixed) in
+        [("p:9090", Some("http://p:9090")), ("p:443/x", Some("https://p:443/x")), ("p", None), ("//p:9090", None)]
+    {
+        let yaml = scaled_object(ACTIVE, "AverageValue", 20.0).replace("http://prometheus:9090", address);
+        let fix = check(&yaml).findings.remove(0).fix;
+        assert_eq!(fix.as_ref().and_then(|fix| fix.diff[1].rsplit(' ').next()), fixed);
     }
 }
 

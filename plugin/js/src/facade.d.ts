@@ -755,7 +755,11 @@ choices: Choices, };
  * What a paste or a file turned out to be.
  */
 export type Loaded = { "data": { added: boolean, } }
-  | { "config": { document: Document, holds: Array<Holding>, } }
+  | { "config": { document: Document, holds: Array<Holding>,
+/**
+ * Of its autoscalers and workloads: "llm/chat".
+ */
+names: Array<string>, } }
   | { "results": { id: number, runs: number, } }
   | { "experiment": { document: Document, part: ExperimentPart, } };
 

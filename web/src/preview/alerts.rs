@@ -1,13 +1,13 @@
 //! What went wrong, and a load under way. They float, so that they are seen wherever the user pasted.
 
-use replicast_core::units::count;
 use wasm_bindgen_futures::JsFuture;
 use yew::{platform::spawn_local, prelude::*};
 
 use super::editor::{Editor, Text};
 use crate::{
     connect::TransferProgress,
-    state::{Action, Rejected, Store},
+    route::Route,
+    state::{Action, Config, Rejected, Store},
     ui::Prose,
 };
 
@@ -79,7 +79,7 @@ pub fn Alerts(AlertsProps { store, shows_problem }: &AlertsProps) -> Html {
             }
             if !store.replaced.is_empty() {
                 <div class="alert" role="status">
-                    <p>{"The new YAML took the place of "}{count(store.replaced.len(), "earlier file")}{" of its kind."}</p>
+                    <p>{"The new YAML took the place of "}{store.replaced.iter().map(Config::title).collect::<Vec<_>>().join(", ")}{"."}</p>
                     <button type="button" onclick={store.callback(|_| Action::KeepReplaced)}>{"Keep all"}</button>
                     <button type="button" onclick={store.callback(|_| Action::DropReplaced)}>{"Dismiss"}</button>
                 </div>
@@ -96,7 +96,7 @@ pub fn Alerts(AlertsProps { store, shows_problem }: &AlertsProps) -> Html {
                         move |config: Option<_>| {
                             discard.emit(());
                             if let Some(config) = config {
-                                store.dispatch(Action::ConfigsLoaded(vec![config]));
+                                store.dispatch(Action::ConfigsLoaded(vec![config], Route::current()));
                             }
                         }
                     }

@@ -1,7 +1,6 @@
 //! The choices, or the pasted YAML that stands in for them.
 
 use replicast_core::{
-    api::Holding,
     assumption::Setting,
     generate::{Form, Preset},
 };
@@ -82,17 +81,8 @@ fn PastedYaml(StoreProps { store }: &StoreProps) -> Html {
         Callback::from(move |index| editing.set(index))
     };
     let chip = |(index, config): (usize, &Config)| {
-        let label = config
-            .holds
-            .iter()
-            .map(|holding| match holding {
-                Holding::Autoscaler => "Autoscaler",
-                Holding::AdapterRules => "Adapter rules",
-                Holding::Workload => "Workload",
-            })
-            .collect::<Vec<_>>()
-            .join(" + ");
-        let label = if label.is_empty() { "Other objects".to_owned() } else { label };
+        let is_alike = |other: &&Config| other.holds == config.holds;
+        let label = if store.configs.iter().filter(is_alike).count() > 1 { config.title() } else { config.kinds() };
         html! {
             <li>
                 <button

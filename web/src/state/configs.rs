@@ -3,11 +3,38 @@
 use replicast_core::{api::Holding, config::Document};
 
 use super::State;
+use crate::route::Route;
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Config {
     pub document: Document,
     pub holds: Vec<Holding>,
+    pub names: Vec<String>,
+}
+
+impl Config {
+    /// "Autoscaler + Adapter rules".
+    pub fn kinds(&self) -> String {
+        let word = |holding: &Holding| match holding {
+            Holding::Autoscaler => "Autoscaler",
+            Holding::AdapterRules => "Adapter rules",
+            Holding::Workload => "Workload",
+        };
+        if self.holds.is_empty() {
+            "Other objects".to_owned()
+        } else {
+            self.holds.iter().map(word).collect::<Vec<_>>().join(" + ")
+        }
+    }
+
+    /// "Autoscaler (llm/chat)".
+    pub fn title(&self) -> String {
+        match &self.names[..] {
+            [] => self.kinds(),
+            [name] => format!("{} ({name})", self.kinds()),
+            [name, more @ ..] => format!("{} ({name} and {} more)", self.kinds(), more.len()),
+        }
+    }
 }
 
 impl State {
@@ -15,11 +42,15 @@ impl State {
         self.configs.iter().any(|config| config.holds.contains(&holding))
     }
 
-    /// A paste is usually a new version of the last one of its kind. If not, the user brings that one back.
-    pub(super) fn accept_configs(&mut self, new: Vec<Config>) {
+    /// Preview shows the latest of each kind. Check is of a whole cluster, so there only the same objects give way.
+    pub(super) fn accept_configs(&mut self, new: Vec<Config>, page: Route) {
+        let is_named_anew =
+            |name: &String| page != Route::Check || new.iter().any(|config| config.names.contains(name));
         let is_held_anew = |holding: &Holding| new.iter().any(|config| config.holds.contains(holding));
         self.configs.retain(|old| new.iter().all(|config| config.document.text != old.document.text));
-        let replaced = self.configs.extract_if(.., |old| !old.holds.is_empty() && old.holds.iter().all(is_held_anew));
+        let replaced = self.configs.extract_if(.., |old| {
+            !old.holds.is_empty() && old.holds.iter().all(is_held_anew) && old.names.iter().all(is_named_anew)
+        });
         self.replaced.extend(replaced);
         self.add_configs(new);
     }
@@ -44,10 +75,9 @@ impl State {
     }
 
     pub(super) fn rewrite_configs(&mut self, documents: Vec<Document>) {
-        let unknown = std::iter::repeat(vec![Holding::Autoscaler, Holding::AdapterRules]);
-        let holdings = self.configs.drain(..).map(|config| config.holds).chain(unknown);
-        self.configs =
-            documents.into_iter().zip(holdings).map(|(document, holds)| Config { document, holds }).collect();
+        let unknown = Config { holds: vec![Holding::Autoscaler, Holding::AdapterRules], ..Config::default() };
+        let earlier = self.configs.drain(..).chain(std::iter::repeat(unknown));
+        self.configs = documents.into_iter().zip(earlier).map(|(document, old)| Config { document, ..old }).collect();
     }
 
     pub(super) fn splice_config(&mut self, index: usize, config: Option<Config>) {

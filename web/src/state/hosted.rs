@@ -16,7 +16,7 @@ impl State {
             (self.preview, self.problem) = (None, None);
             return;
         };
-        self.configs = settings.configs.drain(..).map(|document| Config { document, holds: Vec::new() }).collect();
+        self.configs = settings.configs.drain(..).map(|document| Config { document, ..Config::default() }).collect();
         self.settings = settings;
     }
 }

@@ -46,7 +46,7 @@ impl Store {
                 }
             }
             if !configs.is_empty() {
-                store.dispatch(Action::ConfigsLoaded(configs));
+                store.dispatch(Action::ConfigsLoaded(configs, Route::current()));
             }
             store.dispatch(Action::SetRejected(rejected));
         });
@@ -76,7 +76,9 @@ impl Store {
         let answer = self.backend.load(Load { input: input.clone(), mode }, on_progress).await;
         self.dispatch(Action::Progress(None));
         Ok(match answer? {
-            Response::Loaded(Loaded::Config { document, holds }) => Taken::Config(Config { document, holds }),
+            Response::Loaded(Loaded::Config { document, holds, names }) => {
+                Taken::Config(Config { document, holds, names })
+            }
             Response::Loaded(Loaded::Data { added }) => {
                 self.dispatch(Action::DataLoaded { input, added });
                 Taken::Data

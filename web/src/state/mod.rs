@@ -1,5 +1,6 @@
 //! Everything that the user has set or pasted, and the one reducer that changes it.
 
+mod carried;
 mod configs;
 mod experiment;
 mod hosted;
@@ -13,6 +14,7 @@ mod tests;
 
 use std::rc::Rc;
 
+use carried::Carried;
 pub use configs::Config;
 pub use keeping::use_kept_settings;
 pub use live::{Connection, Live, LiveAction, Transfer};
@@ -20,14 +22,13 @@ pub use loading::Taken;
 use replicast_core::{
     Error, Result,
     api::{Link, Outcome, Part, Preview, ReplaySettings, Request, Settings, Viewport, tuning::Experiment},
-    assumption::Setting,
     config::Document,
     generate::{Choices, Form, Hardware, Output, PickOption},
 };
 pub use store::{Store, use_store, use_store_from};
 use yew::Reducible;
 
-use crate::backend::protocol::Input;
+use crate::{backend::protocol::Input, route::Route};
 
 #[derive(Clone, Default, PartialEq)]
 pub struct State {
@@ -72,14 +73,6 @@ pub enum Source {
     Own(Vec<Input>),
 }
 
-/// Choices from before new data came. They return if it is of the same engine, and the names if it has none.
-#[derive(Clone, PartialEq)]
-struct Carried {
-    choices: Choices,
-    /// Names that were typed over an example are the user's, whatever its engine.
-    is_from_example: bool,
-}
-
 #[derive(Clone, PartialEq)]
 pub struct Loading {
     pub name: String,
@@ -113,7 +106,7 @@ pub enum Action {
         added: bool,
     },
     /// YAML that came together, so that one file does not supersede the next.
-    ConfigsLoaded(Vec<Config>),
+    ConfigsLoaded(Vec<Config>, Route),
     KeepReplaced,
     DropReplaced,
     ReplaceConfig(usize, Config),
@@ -154,7 +147,7 @@ impl Reducible for State {
             Action::ExampleLoaded(Ok(())) => state.data_changed(),
             Action::Progress(loading) => state.loading = loading,
             Action::DataLoaded { input, added } => state.accept_data(input, added),
-            Action::ConfigsLoaded(new) => state.accept_configs(new),
+            Action::ConfigsLoaded(new, page) => state.accept_configs(new, page),
             Action::KeepReplaced => state.keep_replaced(),
             Action::DropReplaced => state.replaced.clear(),
             Action::ReplaceConfig(index, config) => state.splice_config(index, Some(config)),
@@ -240,19 +233,6 @@ impl State {
         self.data_changed();
     }
 
-    /// Keeps the choices that say nothing about the data.
-    fn forget_workload(&mut self) {
-        let Choices { hardware, preset, target, min, max, behavior, startup_seconds, .. } = self.choices();
-        let engine = self.form().map(|form| form.engine.value.clone());
-        let (hardware, target) = match self.source {
-            Source::Synthetic { .. } => (None, None),
-            _ => (hardware, target),
-        };
-        let choices = Choices { engine, target, ..self.choices() };
-        self.start_over(Choices { hardware, preset, min, max, behavior, startup_seconds, ..Choices::default() });
-        self.carried = Some(Carried { choices, is_from_example: !matches!(self.source, Source::Own(_)) });
-    }
-
     fn start_over(&mut self, choices: Choices) {
         let ReplaySettings { startup_seconds, devices, .. } = self.settings.replay;
         self.settings.replay = ReplaySettings { startup_seconds, devices, ..ReplaySettings::default() };
@@ -268,29 +248,12 @@ impl State {
     fn accept_preview(&mut self, preview: Preview) {
         if let Some(form) = &preview.form {
             self.engines.clone_from(&form.engine.options);
-            if let (Some(carried), Some(service)) = (self.carried.take(), self.settings.services.first_mut()) {
-                carried.give_back(service, form);
+            if let Some(carried) = self.carried.take() {
+                carried.give_back(&mut self.settings.services, form, &preview.data.workloads);
             }
         }
         self.preview = Some(Rc::new(preview));
         self.previews += 1;
         self.problem = None;
-    }
-}
-
-impl Carried {
-    fn give_back(self, service: &mut Choices, form: &Form) {
-        let Self { choices, is_from_example } = self;
-        let is_same_engine = choices.engine.as_ref() == Some(&form.engine.value);
-        if is_same_engine {
-            (service.metric, service.target) = (choices.metric, choices.target);
-        }
-        let is_open = |setting| (is_same_engine || is_from_example) && form.placeholders.contains(&setting);
-        if is_open(Setting::Name) {
-            (service.name, service.service, service.kind) = (choices.name, choices.service, choices.kind);
-        }
-        if is_open(Setting::Namespace) {
-            service.namespace = choices.namespace;
-        }
     }
 }

@@ -11,7 +11,7 @@ fn choose(edit: fn(&mut Choices)) -> Action {
 }
 
 fn config(name: &str, holds: &[Holding]) -> Config {
-    Config { document: Document { name: name.into(), text: name.into() }, holds: holds.into() }
+    Config { document: Document { name: name.into(), text: name.into() }, holds: holds.into(), names: Vec::new() }
 }
 
 #[test]
@@ -27,11 +27,14 @@ fn a_new_engine_drops_the_metric_and_the_target_but_not_the_limits() {
 #[test]
 fn yaml_supersedes_only_earlier_yaml_that_holds_nothing_more() {
     let state = after([
-        Action::ConfigsLoaded(vec![
-            config("old", &[Holding::Autoscaler]),
-            config("both", &[Holding::Autoscaler, Holding::AdapterRules]),
-        ]),
-        Action::ConfigsLoaded(vec![config("a", &[Holding::Autoscaler]), config("b", &[Holding::Autoscaler])]),
+        Action::ConfigsLoaded(
+            vec![config("old", &[Holding::Autoscaler]), config("both", &[Holding::Autoscaler, Holding::AdapterRules])],
+            Route::Preview,
+        ),
+        Action::ConfigsLoaded(
+            vec![config("a", &[Holding::Autoscaler]), config("b", &[Holding::Autoscaler])],
+            Route::Preview,
+        ),
     ]);
     let names: Vec<_> = state.settings().configs.into_iter().map(|document| document.name).collect();
     assert_eq!(names, ["both", "a", "b"]);

@@ -30,6 +30,8 @@ struct Placed {
     home: Option<Placement>,
     /// How many pods bare scrapes stand for.
     replicas: usize,
+    /// For an example under a generated rule: its series' names, each with the rule's spelling.
+    spellings: Option<Vec<(String, String)>>,
 }
 
 impl Placed {
@@ -37,7 +39,10 @@ impl Placed {
         let arranged = &dataset.arranged;
         match &self.home {
             _ if dataset.is_scraped() => self.at.spread(&arranged.scraped_pods, self.replicas),
-            Some(home) => Ok(self.at.rename(&arranged.series, home)),
+            Some(home) => {
+                let renamed = self.at.rename(&arranged.series, home);
+                Ok(self.spellings.as_ref().map(|spellings| self.at.disguise(&renamed, spellings)).unwrap_or(renamed))
+            }
             None => Ok(self.at.adopt(&arranged.series)),
         }
     }
@@ -99,6 +104,7 @@ impl Bench {
             at: role.placement(),
             home: role.workload.as_ref().filter(|workload| workload.has_target_labels).map(home),
             replicas: if dataset.is_scraped() { scraped_pods } else { 0 },
+            spellings: role.plan.as_ref().filter(|_| dataset.is_example).map(Plan::respellings),
         });
         let fetched = dataset.arranged.fetched.as_deref();
         if settings.replicas == Some(Replicas::Observed) && fetched.is_some_and(|fetched| !fetched.has_pod_states) {

@@ -11,7 +11,7 @@ pub const LINT: Lint = Lint {
 KEDA puts the API's path straight after `serverAddress`, which must therefore start with `http://` or `https://`.
 
 The adapter's chart joins `prometheus.url`, `prometheus.port` and `prometheus.path`. The port is 9090 unless you set \
-it, so a URL with a port of its own ends up with two. This is a warning, as values that were not given may clear the \
+it, and it goes after any port or path in the URL. This is a warning, as values that were not given may clear the \
 port.",
     each,
     whole,
@@ -21,20 +21,32 @@ port.",
 fn each(probe: &Probe) -> Option<Draft> {
     let Serving::Trigger(trigger) = probe.serving else { return None };
     let (address, spot) = (&trigger.server_address, probe.spot.toward(&["metadata", "serverAddress"]));
-    (!address.contains("://") && !address.is_empty() && !has_placeholder(address)).then(|| {
-        Draft::error(spot.span(), "This address has no scheme, so KEDA cannot send its query.")
-            .fix("Put `http://` before it", spot.splice(&[(0..0, "http://".to_owned())]))
-            .breaks(Stage::Query)
-    })
+    let is_placeholder = has_placeholder(address) || !address.contains(|c: char| c.is_lowercase() || c.is_numeric());
+    if address.contains("://") || is_placeholder {
+        return None;
+    }
+    let draft =
+        Draft::error(spot.span(), "This address has no scheme, so KEDA cannot send its query.").breaks(Stage::Query);
+    // Only a port tells which scheme is meant.
+    let authority = address.split('/').next().unwrap_or_default();
+    let scheme = match authority.rsplit_once(':').map(|(_, port)| port) {
+        Some("443" | "8443") => "https://",
+        Some("80" | "8080" | "8428" | "9090") => "http://",
+        _ => return Some(draft.help("Write it as `http://host:port` or `https://host:port`.")),
+    };
+    Some(draft.fix(format!("Put `{scheme}` before it"), spot.splice(&[(0..0, scheme.to_owned())])))
 }
 
 fn whole(project: &Project) -> Vec<Draft> {
     let address = project.inputs.setup.adapter.as_ref().and_then(PrometheusAddress::of);
     let mut values = project.inputs.of_kind("").filter_map(|it| it.toward(&[SUBCHART]).at(&["prometheus", "url"]));
-    let draft = address.filter(PrometheusAddress::has_two_ports).and_then(|address| {
-        let url = values.find(|url| url.text(&[]) == address.url)?;
-        let message = format!("The chart makes `{}` of this, which the adapter cannot reach.", address.joined());
-        Some(Draft::warning(url.span(), message).help("Give the port in `prometheus.port` only."))
-    });
+    let draft =
+        address.filter(|it| it.is_broken() && !has_placeholder(&it.url)).and_then(|address| {
+            let url = values.find(|url| url.text(&[]) == address.url)?;
+            let message = format!("The chart makes `{}` of this, which the adapter cannot reach.", address.joined());
+            Some(Draft::warning(url.span(), message).help(
+                "Give only the scheme and the host here, and the rest in `prometheus.port` and `prometheus.path`.",
+            ))
+        });
     Vec::from_iter(draft)
 }

@@ -7,6 +7,7 @@ use crate::{
         probe::Probe,
         query::{Selector, Term, core_of},
     },
+    config::Container,
     hpa::Target,
     replay::Extent,
 };
@@ -126,7 +127,8 @@ pub fn engine_cap(probe: &Probe) -> Option<(f64, &'static str, bool)> {
     let cap = reader.metric.cap.as_ref().map(|cap| (Some(cap.value), &*cap.flag));
     let is_batch = names.iter().all(|name| catalog::readers(name).iter().any(|it| it.metric.id == "batch-size"));
     let (usual, flag) = cap.or_else(|| Some((None, reader.engine?.batch_flag.as_deref().filter(|_| is_batch)?)))?;
-    let given = probe.scaler.workload.iter().flat_map(|workload| &workload.containers).find_map(|it| it.flag(flag));
+    let read = if usual.is_some() { Container::cap } else { Container::batch };
+    let given = probe.scaler.workload.iter().flat_map(|workload| &workload.containers).find_map(|it| read(it, flag));
     // The data may show that the limit was raised some other way.
     let is_passed = |cap: f64| {
         probe.data().is_some_and(|data| {
@@ -136,5 +138,5 @@ pub fn engine_cap(probe: &Probe) -> Option<(f64, &'static str, bool)> {
                 .any(|it| it.values().iter().any(|value| *value > cap))
         })
     };
-    Some((given.or(usual).filter(|cap| !is_passed(*cap))?, flag, given.is_some()))
+    Some((given.map(f64::from).or(usual).filter(|cap| !is_passed(*cap))?, flag, given.is_some()))
 }

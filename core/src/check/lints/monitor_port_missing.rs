@@ -10,7 +10,7 @@ pub const LINT: Lint = Lint {
 An endpoint's `port` is the name of a port of the Service: neither a number, nor the container's name for it. With any \
 other, Prometheus drops the target without an error, and the series never appear.
 
-Only Services among the files, in the monitor's own namespace, are looked at.",
+Only Services among the files, in the monitor's own namespace, are looked at. One endpoint that matches is enough.",
     whole,
     ..Lint::PLAIN
 };
@@ -31,8 +31,7 @@ fn whole(project: &Project) -> Vec<Draft> {
         };
         let selected = candidates.into_iter().flatten().filter(is_selected);
         let ports: Vec<_> = selected.flat_map(|service| service.each(&["spec", "ports"])).collect();
-        let named = monitor.each(&["spec", "endpoints"]).into_iter().filter_map(|endpoint| endpoint.get("port"));
-        drafts.extend(named.filter_map(|port| missing(&port, &ports)));
+        drafts.extend(missing(&monitor.each(&["spec", "endpoints"]), &ports));
     }
     drafts
 }
@@ -48,14 +47,15 @@ fn selects_by_labels_alone(monitor: &Spot) -> bool {
         && monitor.each(&["spec", "namespaceSelector", "matchNames"]).iter().all(is_own)
 }
 
-fn missing(port: &Spot, ports: &[Spot]) -> Option<Draft> {
+fn missing(endpoints: &[Spot], ports: &[Spot]) -> Option<Draft> {
     let names: Vec<_> = ports.iter().map(|it| it.text(&["name"])).filter(|name| !name.is_empty()).collect();
-    (!ports.is_empty() && !names.contains(&port.text(&[]))).then(|| {
-        let message = format!("The Service has no port called `{}`, so its pods are not scraped.", port.text(&[]));
-        let help = match names.first() {
-            Some(name) => format!("Name the port that serves the metrics, such as `{name}`."),
-            None => "Give the Service's port a name, and use that.".to_owned(),
-        };
-        Draft::warning(port.span(), message).help(help)
+    let wanted: Vec<_> = endpoints.iter().map(|endpoint| endpoint.get("port")).collect::<Option<_>>()?;
+    let first = wanted.first().filter(|_| !ports.is_empty())?;
+    wanted.iter().all(|port| !names.contains(&port.text(&[]))).then(|| {
+        let message = format!("The Service has no port called `{}`, so this monitor scrapes nothing.", first.text(&[]));
+        let evidence = (!names.is_empty()).then(|| format!("It has `{}`.", names[..names.len().min(8)].join("`, `")));
+        Draft::warning(first.span(), message)
+            .evidence(evidence)
+            .help("Name the Service's port that serves the metrics.")
     })
 }

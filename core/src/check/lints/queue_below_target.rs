@@ -17,7 +17,7 @@ pub const LINT: Lint = Lint {
 The pods are full, and the autoscaler sees no reason to add one. It may even remove some. Usually the target is for a \
 larger batch than these pods run.
 
-A queue counts when it is as long, per pod, as the engine's default target for queue size, for two minutes in a row. \
+Queues count when most pods' are as long as the engine's default target for queue size, for two minutes in a row. \
 Autoscalers with several metrics are not judged.",
     each,
     lacks: lacks_data,
@@ -37,17 +37,19 @@ fn each(probe: &Probe) -> Option<Draft> {
         && spread::extent(probe) == Some(Extent::Total);
     let (queues, long) = queues(probe)?;
     let unanswered = steps.times().zip(&reading.values).map(|(time, value)| {
-        let lengths = queues.iter().filter_map(|queue| queue.value_at(time));
-        let (pods, waiting) = lengths.fold((0.0, 0.0), |(pods, waiting), length| (pods + 1.0, waiting + length));
+        let mut lengths: Vec<_> = queues.iter().filter_map(|queue| queue.value_at(time)).collect();
+        let (pods, middle) = (lengths.len() as f64, lengths.len().checked_sub(1)? / 2);
+        // One pod's queue is a matter of routing, which more replicas would not mend.
+        let waiting = *lengths.select_nth_unstable_by(middle, f64::total_cmp).1;
         let value = (*value)? / if is_shared { pods } else { 1.0 };
-        (waiting / pods >= long && value < target).then_some((waiting / pods, value))
+        (waiting >= long && value < target).then_some((waiting, value))
     });
     let unanswered: Vec<_> = unanswered.collect();
     let stretch = unanswered.split(Option::is_none).max_by_key(|stretch| stretch.len())?;
     let length = Some((stretch.len() as Millis - 1) * steps.step).filter(|length| *length >= SHORTEST)?;
     let (waiting, value) = stretch.iter().flatten().max_by(|one, other| one.0.total_cmp(&other.0))?;
     let evidence = format!(
-        "For {}, up to {} requests wait per pod, and the metric then reads {}{}.",
+        "For {}, up to {} requests wait at the median pod, and the metric then reads {}{}.",
         rough_duration(length),
         number(waiting.round()),
         probe.amount(*value),

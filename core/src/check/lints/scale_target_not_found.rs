@@ -28,9 +28,12 @@ fn find(project: &Project, scaler: &Scaler) -> Option<Draft> {
     let span = reference.toward(&[if namesake.is_some() { "kind" } else { "name" }]).span();
     let draft = match (failure, namesake) {
         (Some(failure), _) => {
-            Draft::error(span, format!("The HPA cannot get the scale of the {kind} `{name}`, so it does nothing."))
-                .evidence(failure.text(&["message"]).to_owned())
-                .help(format!("Compare the kind and the name with `kubectl get deploy,sts -n {}`.", scaler.namespace))
+            let cause = failure.text(&["message"]);
+            let draft =
+                Draft::error(span, format!("The HPA cannot get the scale of the {kind} `{name}`, so it does nothing."))
+                    .evidence(cause.to_owned());
+            let help = format!("Compare the kind and the name with `kubectl get deploy,sts -n {}`.", scaler.namespace);
+            if cause.contains("not found") { draft.help(help) } else { draft }
         }
         (None, Some(other)) => Draft::warning(
             span,
