@@ -152,14 +152,18 @@ test("a public page is told of mixed content and of the permission for local net
   ]);
   t.after(() => Promise.all([browser.close(), site.close()]));
   const page = await browser.newPage({ permissions: [] });
-  await page.goto(site.url);
+  const visit = async (url) => {
+    await page.goto(url);
+    await page.getByRole("slider", { name: "Decision to explain" }).waitFor();
+  };
+  await visit(site.url);
   await find(page, prometheus.url);
   assert.match(await advice(page), /Allow local network access/);
 
   await page.context().route("https://replicast.test/**", async (route) => {
     await route.fulfill({ response: await route.fetch({ url: site.origin + new URL(route.request().url()).pathname }) });
   });
-  await page.goto("https://replicast.test/");
+  await visit("https://replicast.test/");
   await find(page, prometheus.url.replace("127.0.0.1", "prometheus.test"));
   assert.match(await advice(page), /mixed content/);
 });

@@ -7,7 +7,7 @@ use super::editor::{Editor, Text};
 use crate::{
     connect::TransferProgress,
     route::Route,
-    state::{Action, Config, Rejected, Store},
+    state::{Action, Rejected, Store},
     ui::Prose,
 };
 
@@ -77,9 +77,9 @@ pub fn Alerts(AlertsProps { store, shows_problem }: &AlertsProps) -> Html {
                     <button type="button" onclick={store.callback(|_| Action::SetMishap(None))}>{"Dismiss"}</button>
                 </div>
             }
-            if !store.replaced.is_empty() {
+            if let [earlier @ .., last] = &store.replaced[..] {
                 <div class="alert" role="status">
-                    <p>{"The new YAML took the place of "}{store.replaced.iter().map(Config::title).collect::<Vec<_>>().join(", ")}{"."}</p>
+                    <p>{"The new YAML took the place of "}{last.title()}{and_more(earlier.len())}{"."}</p>
                     <button type="button" onclick={store.callback(|_| Action::KeepReplaced)}>{"Keep all"}</button>
                     <button type="button" onclick={store.callback(|_| Action::DropReplaced)}>{"Dismiss"}</button>
                 </div>
@@ -104,4 +104,8 @@ pub fn Alerts(AlertsProps { store, shows_problem }: &AlertsProps) -> Html {
             }
         </div>
     }
+}
+
+fn and_more(others: usize) -> String {
+    if others == 0 { String::new() } else { format!(" and {others} more") }
 }

@@ -53,7 +53,8 @@ fn missing(endpoints: &[Spot], ports: &[Spot]) -> Option<Draft> {
     let first = wanted.first().filter(|_| !ports.is_empty())?;
     wanted.iter().all(|port| !names.contains(&port.text(&[]))).then(|| {
         let message = format!("The Service has no port called `{}`, so this monitor scrapes nothing.", first.text(&[]));
-        let evidence = (!names.is_empty()).then(|| format!("It has `{}`.", names[..names.len().min(8)].join("`, `")));
+        let evidence =
+            (!names.is_empty()).then(|| format!("Its named ports: `{}`.", names[..names.len().min(8)].join("`, `")));
         Draft::warning(first.span(), message)
             .evidence(evidence)
             .help("Name the Service's port that serves the metrics.")
