@@ -21,6 +21,10 @@ impl Quantity {
 
     /// Thousandths, rounded away from zero. Beyond 64 bits Go's overflow leaves 0.
     pub fn milli(self) -> i64 {
+        // Every sync asks, and dividing 128 bits is slow in WASM.
+        if let Ok(nano) = u64::try_from(self.nano) {
+            return nano.div_ceil(NANO_PER_MILLI as u64) as i64;
+        }
         let magnitude = self.nano.unsigned_abs().div_ceil(NANO_PER_MILLI.unsigned_abs());
         i64::try_from(magnitude as i128 * self.nano.signum()).unwrap_or(0)
     }

@@ -61,9 +61,13 @@ fn thin(timeline: &Timeline, range: Range<usize>, buckets: usize) -> Vec<usize> 
     for first in range.clone().step_by(size) {
         let bucket = first..range.end.min(first + size);
         let mut keep_extremes = |height: &dyn Fn(usize) -> f64| {
-            let heights = bucket.clone().map(|sync| (sync, height(sync)));
-            kept.extend(heights.clone().min_by(|a, b| a.1.total_cmp(&b.1)).map(|(sync, _)| sync));
-            kept.extend(heights.rev().max_by(|a, b| a.1.total_cmp(&b.1)).map(|(sync, _)| sync));
+            let (mut lowest, mut highest) = ((first, f64::INFINITY), (first, f64::NEG_INFINITY));
+            for sync in bucket.clone() {
+                let height = height(sync);
+                lowest = if height < lowest.1 { (sync, height) } else { lowest };
+                highest = if height > highest.1 { (sync, height) } else { highest };
+            }
+            kept.extend([lowest.0, highest.0]);
         };
         keep_extremes(&|sync| f64::from(timeline.syncs[sync].desired()));
         for track in &timeline.tracks {

@@ -41,7 +41,7 @@ impl<'a> Controller<'a> {
         self.stabilizer.remember_initial(seen.time, current);
 
         let bounded = current.max(self.spec.min_replicas).min(self.spec.max_replicas);
-        let mut proposals = Vec::new();
+        let mut proposals = smallvec::SmallVec::new();
         let (desired, course) = if current == 0 {
             self.conditions.scaling_active = Some(Reason::ScalingDisabled);
             (0, Course::Disabled)

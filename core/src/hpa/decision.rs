@@ -10,7 +10,7 @@ pub struct Decision {
     pub current: i32,
     pub desired: i32,
     /// One per metric; none when the sync ended before reading them.
-    pub proposals: Vec<Result<Proposal, Failure>>,
+    pub proposals: smallvec::SmallVec<[Result<Proposal, Failure>; 1]>,
     pub course: Course,
     pub conditions: Conditions,
 }

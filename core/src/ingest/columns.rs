@@ -1,13 +1,13 @@
 //! Collects the samples of every format by series, within the limits.
 
-use std::rc::Rc;
+use std::{collections::hash_map::Entry, rc::Rc};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::{fault, limits};
 use crate::{
     Error, Result,
-    series::{Interner, Labels, Series, SeriesSet},
+    series::{Interned, Interner, Labels, Series, SeriesSet},
     time::{Millis, SECOND},
 };
 
@@ -17,7 +17,7 @@ pub type Id = usize;
 #[derive(Default)]
 pub struct Columns {
     interner: Interner,
-    ids: FxHashMap<Labels, Id>,
+    ids: FxHashMap<Interned, Id>,
     all: Vec<Column>,
     label_bytes: usize,
     samples: usize,
@@ -36,23 +36,22 @@ struct Column {
 
 impl Columns {
     pub fn id<'a>(&mut self, pairs: impl Iterator<Item = (&'a str, &'a str)> + Clone) -> Result<Id> {
-        if pairs
-            .clone()
-            .any(|(name, value)| [name, value].iter().any(|text| text.contains(char::REPLACEMENT_CHARACTER)))
-        {
+        let is_garbled = |text: &str| !text.is_ascii() && text.contains(char::REPLACEMENT_CHARACTER);
+        if pairs.clone().any(|(name, value)| is_garbled(name) || is_garbled(value)) {
             return Err(fault::not_utf8());
         }
         let labels = self.interner.labels(pairs);
-        if let Some(&id) = self.ids.get(&labels) {
-            return Ok(id);
-        }
+        let place = match self.ids.entry(Interned(labels.clone())) {
+            Entry::Occupied(known) => return Ok(*known.get()),
+            Entry::Vacant(place) => place,
+        };
         let id = self.all.len();
         limits::check(id + 1, limits::SERIES, "series")?;
         self.label_bytes += labels.iter().map(|(name, value)| name.len() + value.len()).sum::<usize>();
         if self.label_bytes > limits::LABEL_BYTES {
             return Err(limits::exceeded(limits::LABEL_BYTES >> 20, "MB of labels"));
         }
-        self.ids.insert(labels.clone(), id);
+        place.insert(id);
         self.all.push(Column { labels, times: Rc::default(), values: Vec::new(), disorder: None, has_shared: false });
         Ok(id)
     }
@@ -79,12 +78,14 @@ impl Columns {
     }
 
     /// Adds a whole series, of as many times as values.
-    pub fn extend(&mut self, id: Id, times: Vec<Millis>, values: Vec<f64>, line: u64) -> Result<()> {
+    pub fn extend(&mut self, id: Id, mut times: Vec<Millis>, mut values: Vec<f64>, line: u64) -> Result<()> {
         let column = &mut self.all[id];
         if !column.values.is_empty() || !times.is_sorted_by(|a, b| a < b) {
             return times.into_iter().zip(values).try_for_each(|(time, value)| self.push(id, time, value, line));
         }
         self.samples += values.len();
+        times.shrink_to_fit();
+        values.shrink_to_fit();
         (column.times, column.values) = (Rc::new(times), values);
         self.pause(id);
         limits::check(self.samples, limits::SAMPLES, "samples")
@@ -146,8 +147,8 @@ pub fn is_resampled(set: &SeriesSet) -> bool {
     let columns: Vec<_> = distinct.map(Series::times).collect();
     let step = columns.iter().flat_map(|times| times.windows(2)).map(|pair| pair[1] - pair[0]).min();
     let (Some(step), Some((start, _))) = (step, set.span()) else { return false };
-    let targets: FxHashSet<_> =
-        set.iter().map(|series| ["instance", "pod"].map(|name| series.labels().get(name))).collect();
+    let mut targets = set.iter().map(|series| ["instance", "pod"].map(|name| series.labels().get(name)));
+    let mut has_several_targets = || targets.next().is_some_and(|first| targets.any(|other| other != first));
     let is_on_grid = || columns.iter().all(|times| times.iter().all(|time| (time - start) % step == 0));
-    set.names().any(str::is_empty) || ((start % SECOND == 0 || targets.len() > 1) && is_on_grid())
+    set.names().any(str::is_empty) || ((start % SECOND == 0 || has_several_targets()) && is_on_grid())
 }

@@ -1,6 +1,11 @@
 //! Label sets, ordered and spelled as in Prometheus.
 
-use std::{fmt, rc::Rc};
+use std::{
+    cmp::Ordering,
+    fmt,
+    hash::{Hash, Hasher},
+    rc::Rc,
+};
 
 use rustc_hash::FxHashSet;
 use serde::{Serialize, Serializer};
@@ -11,15 +16,17 @@ pub const NAME: &str = "__name__";
 type Pair = (Rc<str>, Rc<str>);
 
 /// Label names and values, sorted by name. As in Prometheus, a label with an empty value does not exist.
-#[derive(Clone, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub struct Labels(Rc<[Pair]>);
 
 impl Labels {
     /// Where a name is repeated, its last value counts.
     fn from_pairs(mut pairs: Vec<Pair>) -> Self {
-        pairs.reverse();
-        pairs.sort_by(|a, b| a.0.cmp(&b.0));
-        pairs.dedup_by(|a, b| a.0 == b.0);
+        if !pairs.is_sorted_by(|a, b| a.0 < b.0) {
+            pairs.reverse();
+            pairs.sort_by(|a, b| a.0.cmp(&b.0));
+            pairs.dedup_by(|a, b| a.0 == b.0);
+        }
         pairs.retain(|(_, value)| !value.is_empty());
         Self(pairs.into())
     }
@@ -56,6 +63,27 @@ impl Labels {
     /// Only the labels whose names pass.
     pub fn filter(&self, keep: impl Fn(&str) -> bool) -> Self {
         Self(self.0.iter().filter(|(name, _)| keep(name)).cloned().collect())
+    }
+}
+
+/// Neighbours in a set share most of their strings, whose addresses then spare the comparison.
+impl Ord for Labels {
+    fn cmp(&self, other: &Self) -> Ordering {
+        let compare =
+            |one: &Rc<str>, other: &Rc<str>| if Rc::ptr_eq(one, other) { Ordering::Equal } else { one.cmp(other) };
+        for (one, other) in self.0.iter().zip(other.0.iter()) {
+            let order = compare(&one.0, &other.0).then_with(|| compare(&one.1, &other.1));
+            if order.is_ne() {
+                return order;
+            }
+        }
+        self.0.len().cmp(&other.0.len())
+    }
+}
+
+impl PartialOrd for Labels {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
     }
 }
 
@@ -122,5 +150,18 @@ impl Interner {
             self.0.insert(text.clone());
             text
         })
+    }
+}
+
+/// A key for label sets that one [`Interner`] built, where equal strings have one address.
+#[derive(PartialEq, Eq)]
+pub struct Interned(pub Labels);
+
+impl Hash for Interned {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        for (name, value) in self.0.0.iter() {
+            state.write_usize(name.as_ptr().addr());
+            state.write_usize(value.as_ptr().addr());
+        }
     }
 }

@@ -9,7 +9,7 @@ mod timestamps;
 use std::{ops::Range, rc::Rc};
 
 pub(crate) use labels::is_identifier;
-pub use labels::{Interner, Labels, NAME};
+pub use labels::{Interned, Interner, Labels, NAME};
 pub use set::{MetricType, SeriesSet};
 pub use timestamps::{LOOKBACK, Timestamps};
 

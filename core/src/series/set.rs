@@ -13,7 +13,8 @@ use crate::time::Millis;
 /// Series in order of name, then of labels. Each has at least one sample.
 #[derive(Clone, Debug, Default)]
 pub struct SeriesSet {
-    by_name: BTreeMap<String, BTreeMap<Labels, Series>>,
+    /// Copies of a set share each family until one changes it.
+    by_name: BTreeMap<String, Rc<BTreeMap<Labels, Series>>>,
     types: BTreeMap<String, MetricType>,
     /// Timestamp columns that the next series may share.
     columns: FxHashMap<Fingerprint, Weak<Timestamps>>,
@@ -35,11 +36,11 @@ const CUMULATIVE_SUFFIXES: [&str; 4] = ["_total", "_bucket", "_sum", "_count"];
 
 impl SeriesSet {
     pub fn iter(&self) -> impl Iterator<Item = &Series> + Clone {
-        self.by_name.values().flat_map(BTreeMap::values)
+        self.by_name.values().flat_map(|family| family.values())
     }
 
     pub fn named<'a>(&'a self, name: &str) -> impl Iterator<Item = &'a Series> + Clone + use<'a> {
-        self.by_name.get(name).into_iter().flat_map(BTreeMap::values)
+        self.by_name.get(name).into_iter().flat_map(|family| family.values())
     }
 
     /// The metric names, in order; "" stands for nameless series.
@@ -48,7 +49,7 @@ impl SeriesSet {
     }
 
     pub fn len(&self) -> usize {
-        self.by_name.values().map(BTreeMap::len).sum()
+        self.by_name.values().map(|family| family.len()).sum()
     }
 
     pub fn is_empty(&self) -> bool {
@@ -71,7 +72,7 @@ impl SeriesSet {
         if series.times().is_empty() {
             return;
         }
-        let family = self.by_name.entry(series.labels.name().to_owned()).or_default();
+        let family = Rc::make_mut(self.by_name.entry(series.labels.name().to_owned()).or_default());
         let stored = match family.entry(series.labels.clone()) {
             Entry::Vacant(entry) => entry.insert(series),
             Entry::Occupied(entry) => {
@@ -95,7 +96,7 @@ impl SeriesSet {
             return;
         }
         self.types.extend(other.types);
-        self.extend(other.by_name.into_values().flat_map(BTreeMap::into_values));
+        self.extend(other.by_name.into_values().flat_map(|family| Rc::unwrap_or_clone(family).into_values()));
     }
 
     /// Adds one sample; cheaply, when it is the series' newest.
@@ -118,7 +119,7 @@ impl SeriesSet {
     }
 
     fn get_mut(&mut self, labels: &Labels) -> Option<&mut Series> {
-        self.by_name.get_mut(labels.name())?.get_mut(labels)
+        Rc::make_mut(self.by_name.get_mut(labels.name())?).get_mut(labels)
     }
 
     /// A set with the same metric types, and whatever `change` makes of each series.

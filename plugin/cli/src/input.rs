@@ -3,6 +3,7 @@
 use std::{
     fs::File,
     io::{self, Read},
+    mem::ManuallyDrop,
     path::{Path, PathBuf},
 };
 
@@ -20,7 +21,9 @@ const CHUNK_BYTES: usize = 1 << 18;
 const SLOW_BYTES: u64 = 100 << 20;
 
 /// Loads `--data` into a new session, and returns it with the documents of `--config`.
-pub fn load(data: &[PathBuf], configs: &[PathBuf]) -> Result<(Session, Vec<Document>)> {
+///
+/// The process ends with the session, and sooner if its series are not freed one by one.
+pub fn load(data: &[PathBuf], configs: &[PathBuf]) -> Result<(ManuallyDrop<Session>, Vec<Document>)> {
     check_stdin(data.iter().chain(configs))?;
     let mut session = Session::default();
     for path in data {
@@ -31,7 +34,7 @@ pub fn load(data: &[PathBuf], configs: &[PathBuf]) -> Result<(Session, Vec<Docum
         }
     }
     let documents = configs.iter().map(|path| replicast_core::api::document(&name(path), &bytes(path)?));
-    Ok((session, documents.collect::<Result<_>>()?))
+    Ok((ManuallyDrop::new(session), documents.collect::<Result<_>>()?))
 }
 
 pub fn check_stdin<'a>(paths: impl Iterator<Item = &'a PathBuf>) -> Result<()> {

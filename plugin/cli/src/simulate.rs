@@ -1,6 +1,6 @@
 //! `replicast simulate`, and what it shares with `replicast tune`.
 
-use std::path::PathBuf;
+use std::{mem::ManuallyDrop, path::PathBuf};
 
 use anstream::eprint;
 use clap::Args;
@@ -117,7 +117,7 @@ struct DemandArgs {
 }
 
 impl Trial {
-    pub fn load(&self, versus: &[PathBuf]) -> Result<(Session, Settings, Experiment)> {
+    pub fn load(&self, versus: &[PathBuf]) -> Result<(ManuallyDrop<Session>, Settings, Experiment)> {
         let Self { model, demand, .. } = self;
         let files =
             [&self.data[..], &self.config, &model.sweep, model.model.as_slice(), demand.arrivals.as_slice(), versus];

@@ -28,7 +28,7 @@ export function* fleet({ pods, hours, shape = "steady" }) {
     const offset = Math.floor(random() * (INTERVAL - 1));
     const eighths = () => Math.ceil(random() * 7) / 8;
     const [fraction, { wanders }] = [eighths(), SHAPES[shape]];
-    const scrapes = [...podScrapes(random, from, until)].filter(() => !wanders || random() > 0.02);
+    const scrapes = [...podScrapes(random, from, until, wanders)].filter(() => !wanders || random() > 0.02);
     const times = scrapes.map(({ scrape }) => START + scrape * INTERVAL + offset + (wanders ? eighths() : fraction));
     const series = (metric, read, more) => ({
       labels: { __name__: metric, namespace: "llm", service: "chat-vllm", pod: name, model_name: "llama-3-8b", ...more },
@@ -57,11 +57,12 @@ function* lives(pods, scrapes, life) {
   }
 }
 
-function* podScrapes(random, from, until) {
+function* podScrapes(random, from, until, missesScrapes) {
   const between = (low, high) => low + random() * (high - low);
-  const fresh = { tokens: 0, seconds: 0, counts: BUCKETS.map(() => 0) };
-  // Prometheus 2 and 3 extrapolate a series that starts from zero differently.
-  let [totals, burst] = [{ tokens: 1e7, seconds: 1e5, counts: BUCKETS.map(() => 1e4) }, 0];
+  // Prometheus 2 and 3 extrapolate a counter near zero differently, at a series' start and after a missed scrape.
+  const initial = { tokens: 1e7, seconds: 1e5, counts: BUCKETS.map(() => 1e4) };
+  const fresh = missesScrapes ? initial : { tokens: 0, seconds: 0, counts: BUCKETS.map(() => 0) };
+  let [totals, burst] = [initial, 0];
   for (let scrape = from; scrape < until; scrape++) {
     if (random() < 1 / 20_000) totals = fresh;
     burst = burst * 0.97 + (random() < 0.002 ? between(40, 160) : 0);

@@ -7,11 +7,14 @@ mod token;
 use serde_json::Value;
 
 use self::{
-    record::Record,
+    record::{Metric, Record},
     token::{Scalar, Token},
 };
 use super::{columns::Columns, fault, limits, number, surroundings};
 use crate::{Error, Result};
+
+/// Few series have fewer samples, and growing up to here would take four allocations.
+const USUAL_LEAST: usize = 63;
 
 #[derive(Default)]
 pub struct Json {
@@ -58,7 +61,8 @@ enum Role {
     /// Grafana's list of columns, and one of them.
     Columns,
     Column,
-    /// Something small that is kept whole: labels, or a Grafana schema.
+    Labels,
+    /// Something small that is kept whole: a Grafana schema.
     Tree(Value),
 }
 
@@ -139,6 +143,10 @@ impl Json {
     fn read_samples(&mut self, bytes: &[u8]) -> usize {
         let Record { times, values, .. } = &mut self.record;
         let (mut rest, before) = (bytes, values.len());
+        if before == 1 {
+            times.reserve(USUAL_LEAST);
+            values.reserve(USUAL_LEAST);
+        }
         while let Some((time, value, after)) = token::next_sample(rest) {
             times.push(time);
             values.push(value);
@@ -178,7 +186,7 @@ impl Json {
         let depth = self.stack.len();
         let Some(frame) = self.stack.last_mut() else { return };
         key.clone_into(&mut frame.key);
-        if !matches!(frame.role, Role::Tree(_)) {
+        if !matches!(frame.role, Role::Tree(_) | Role::Labels) {
             self.has_config |= match key {
                 "kind" | "rules" => depth == 1,
                 // Deeper down, it describes one of Grafana's data sources.
@@ -198,8 +206,12 @@ impl Json {
         let tree = || Role::Tree(if is_object { serde_json::Map::new().into() } else { Value::Array(Vec::new()) });
         let is_in_data = self.stack.iter().nth_back(1).is_some_and(|frame| frame.key == "data");
         let role = match (self.stack.last().map(|frame| (&frame.role, frame.key.as_str())), is_object) {
-            (Some((Role::Tree(_), _)), _) => tree(),
-            (Some((_, "metric" | "schema")), true) => {
+            (Some((Role::Tree(_) | Role::Labels, _)), _) => tree(),
+            (Some((_, "metric")), true) => {
+                (self.tree_bytes, self.record.metric) = (0, Some(Metric::new()));
+                Role::Labels
+            }
+            (Some((_, "schema")), true) => {
                 self.tree_bytes = 0;
                 tree()
             }
@@ -233,6 +245,12 @@ impl Json {
                 let is_null = matches!(scalar, Scalar::Word("null"));
                 return self.grow_tree(if is_null { Value::Null } else { text.into() }, text.len());
             }
+            (Role::Labels, _) => {
+                let value = if matches!(scalar, Scalar::Word("null")) { "" } else { text };
+                record.metric.get_or_insert_default().push(&frame.key, value);
+                self.tree_bytes += frame.key.len() + text.len() + 1;
+                return self.check_labels();
+            }
             (Role::Sample | Role::Result, 0) => record.times.push(number::seconds(text)?),
             (Role::Sample | Role::Result, 1) => {
                 record.values.push(number::value(text)?);
@@ -261,9 +279,13 @@ impl Json {
         match role {
             Role::Tree(Value::Object(members)) => _ = members.insert(std::mem::take(key), value),
             Role::Tree(Value::Array(items)) => items.push(value),
-            _ if key == "metric" => self.record.metric = Some(value),
+            Role::Labels => self.record.metric.get_or_insert_default().is_nested = true,
             _ => self.record.schema = Some(value),
         }
+        self.check_labels()
+    }
+
+    fn check_labels(&self) -> Result<()> {
         limits::check(self.tree_bytes, limits::LINE_BYTES, "bytes of labels in one series")
     }
 

@@ -12,7 +12,7 @@ use crate::{
 #[derive(Default)]
 pub struct Record {
     line: u64,
-    pub metric: Option<Value>,
+    pub metric: Option<Metric>,
     pub times: Vec<Millis>,
     pub values: Vec<f64>,
     /// VictoriaMetrics' values, which have `null` for a staleness marker.
@@ -23,6 +23,35 @@ pub struct Record {
     pub columns: Vec<Vec<Option<f64>>>,
     error: Option<String>,
     is_partial: bool,
+}
+
+/// A series' labels, with their names and values in one string.
+#[derive(Default)]
+pub struct Metric {
+    text: String,
+    /// Where each name starts, where its value starts, and where that ends.
+    bounds: Vec<[usize; 3]>,
+    pub is_nested: bool,
+}
+
+impl Metric {
+    pub fn new() -> Self {
+        Self { text: String::with_capacity(256), bounds: Vec::with_capacity(12), is_nested: false }
+    }
+
+    pub fn push(&mut self, name: &str, value: &str) {
+        let start = self.text.len();
+        self.text.push_str(name);
+        self.text.push_str(value);
+        self.bounds.push([start, start + name.len(), self.text.len()]);
+    }
+
+    fn id(&self, columns: &mut Columns) -> Result<Id> {
+        if self.is_nested {
+            return Err(not_text());
+        }
+        columns.id(self.bounds.iter().map(|&[name, value, end]| (&self.text[name..value], &self.text[value..end])))
+    }
 }
 
 impl Record {
@@ -69,7 +98,7 @@ impl Record {
         if !self.bare_values.is_empty() {
             (self.times, self.values) = present(&self.times, &self.bare_values);
         }
-        let id = id(self.metric.as_ref(), columns)?;
+        let id = self.metric.unwrap_or_default().id(columns)?;
         columns.extend(id, self.times, self.values, self.line)
     }
 }
@@ -79,11 +108,13 @@ pub fn id(labels: Option<&Value>, columns: &mut Columns) -> Result<Id> {
     let members = labels.and_then(Value::as_object).into_iter().flatten();
     let mut pairs = Vec::new();
     for (name, value) in members.filter(|(_, value)| !value.is_null()) {
-        let text =
-            value.as_str().ok_or_else(|| Error::new("A label's value here is not text; export the data again."))?;
-        pairs.push((name.as_str(), text));
+        pairs.push((name.as_str(), value.as_str().ok_or_else(not_text)?));
     }
     columns.id(pairs.into_iter())
+}
+
+fn not_text() -> Error {
+    Error::new("A label's value here is not text; export the data again.")
 }
 
 pub fn present(times: &[Millis], values: &[Option<f64>]) -> (Vec<Millis>, Vec<f64>) {
