@@ -80,7 +80,14 @@ fn a_table_reads_the_same_however_it_was_saved() {
     let european = TABLE.replace(',', ";").replace("0.25", "0,25").replace("1200.5", "1200,5");
     let utf16: Vec<u8> = format!("\u{feff}{TABLE}").encode_utf16().flat_map(u16::to_le_bytes).collect();
     let titled = format!("KPIs of the release\r\n\r\n{}", TABLE.replace('\n', "\r\n"));
-    for saved in [european.into_bytes(), utf16, titled.into_bytes(), TABLE.replace("1200.5", "\"1,200.5\"").into()] {
+    let fenced = format!("```csv\n{TABLE}\n```");
+    for saved in [
+        european.into_bytes(),
+        utf16,
+        titled.into_bytes(),
+        fenced.into_bytes(),
+        TABLE.replace("1200.5", "\"1,200.5\"").into(),
+    ] {
         assert_eq!(runs(saved), clean);
     }
 }

@@ -59,7 +59,7 @@ pub fn read(text: &str) -> Result<Option<Results>> {
     let mut lines = text.split(['\n', '\r']).zip(1..).filter(|(line, _)| !line.trim().is_empty());
     let header = lines.by_ref().take(HEADER_WITHIN_LINES).find_map(|(line, _)| Table::open(line));
     let Some(mut table) = header else { return Ok(None) };
-    let mut lines = lines.filter(|(line, _)| !line.starts_with('#')).peekable();
+    let mut lines = lines.filter(|(line, _)| !line.starts_with('#') && !line.starts_with("```")).peekable();
     while let Some((line, number)) = lines.next() {
         let is_unended = lines.peek().is_none() && !text.ends_with(['\n', '\r']);
         table.read_row(line, is_unended).map_err(|error| error.at_line(number))?;

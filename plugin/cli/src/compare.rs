@@ -55,7 +55,7 @@ fn percent(text: &str) -> Result<f64, &'static str> {
 /// The report, and whether the release fails.
 pub fn run(args: &Compare) -> Result<(String, bool)> {
     input::check_stdin(args.baseline.iter().chain(&args.candidate))?;
-    let mut session = Session::default();
+    let mut session = input::new_session();
     let request = CompareRequest {
         baseline: load(&mut session, &args.baseline)?,
         candidate: load(&mut session, &args.candidate)?,

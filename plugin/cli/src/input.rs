@@ -20,12 +20,15 @@ const CHUNK_BYTES: usize = 1 << 18;
 /// Smaller files load before a progress bar could be read.
 const SLOW_BYTES: u64 = 100 << 20;
 
+/// The process ends with the session, and sooner if its data is not freed piece by piece.
+pub fn new_session() -> ManuallyDrop<Session> {
+    ManuallyDrop::new(Session::default())
+}
+
 /// Loads `--data` into a new session, and returns it with the documents of `--config`.
-///
-/// The process ends with the session, and sooner if its series are not freed one by one.
 pub fn load(data: &[PathBuf], configs: &[PathBuf]) -> Result<(ManuallyDrop<Session>, Vec<Document>)> {
     check_stdin(data.iter().chain(configs))?;
-    let mut session = Session::default();
+    let mut session = new_session();
     for path in data {
         if let Loaded::Config { .. } = stream(&mut session, path, LoadMode::Add)? {
             return Err(
@@ -34,7 +37,7 @@ pub fn load(data: &[PathBuf], configs: &[PathBuf]) -> Result<(ManuallyDrop<Sessi
         }
     }
     let documents = configs.iter().map(|path| replicast_core::api::document(&name(path), &bytes(path)?));
-    Ok((ManuallyDrop::new(session), documents.collect::<Result<_>>()?))
+    Ok((session, documents.collect::<Result<_>>()?))
 }
 
 pub fn check_stdin<'a>(paths: impl Iterator<Item = &'a PathBuf>) -> Result<()> {
