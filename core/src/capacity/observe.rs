@@ -86,7 +86,7 @@ fn select<'a>(set: &'a SeriesSet, workload: &Workload, engine: &Engine, stem: &s
             && workload.only.iter().all(|(label, value)| labels.get(label).unwrap_or_default() == value)
     };
     let naming = &engine.exporter.naming;
-    let names = naming.history(stem).flat_map(|stem| naming.spellings(stem));
+    let names = naming.all_names(stem);
     let mut found = names.map(|name| set.named(&name).filter(is_its_own).collect::<Vec<_>>());
     found.find(|series| !series.is_empty()).unwrap_or_default()
 }

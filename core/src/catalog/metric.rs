@@ -50,6 +50,11 @@ impl Naming {
     pub fn spellings<'a>(&'a self, stem: &'a str) -> impl Iterator<Item = String> {
         self.all_prefixes().map(move |prefix| format!("{prefix}{stem}"))
     }
+
+    /// Every name that a stem has or has had.
+    pub fn all_names<'a>(&'a self, stem: &'a str) -> impl Iterator<Item = String> {
+        self.history(stem).flat_map(|stem| self.spellings(stem))
+    }
 }
 
 #[derive(Debug)]
@@ -84,8 +89,7 @@ impl Metric {
 
     /// The usual names of those of its series that are not among `names` in any spelling.
     pub fn missing_from(&self, names: &BTreeSet<String>) -> Vec<String> {
-        let is_there = |stem: &str| self.naming.spellings(stem).any(|name| names.contains(&name));
-        let missing = self.series.iter().filter(|stem| !self.naming.history(stem).any(is_there));
+        let missing = self.series.iter().filter(|stem| !self.naming.all_names(stem).any(|name| names.contains(&name)));
         missing.filter_map(|stem| self.naming.spellings(stem).next()).collect()
     }
 

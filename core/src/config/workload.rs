@@ -3,7 +3,10 @@
 use std::{collections::BTreeMap, str::FromStr};
 
 use super::{Place, field::Field};
-use crate::quantity::Quantity;
+use crate::{
+    catalog::{Engine, Metric},
+    quantity::Quantity,
+};
 
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Workload {
@@ -33,6 +36,17 @@ pub struct Container {
     pub limits: BTreeMap<String, Quantity>,
 }
 
+impl Workload {
+    /// The flag in its arguments that limits what the metric counts, and its value.
+    pub fn limit<'a>(&self, engine: &'a Engine, metric: &'a Metric) -> Option<(&'a str, f64)> {
+        let is_of_batch = matches!(&*metric.id, "active-requests" | "batch-size");
+        let flag = metric.cap.as_ref().map(|cap| &cap.flag).or(engine.batch_flag.as_ref().filter(|_| is_of_batch))?;
+        let read = if metric.cap.is_some() { Container::cap } else { Container::batch };
+        let limit = self.containers.iter().find_map(|container| read(container, flag))?;
+        (limit > 0).then_some((flag, limit.into()))
+    }
+}
+
 impl Container {
     /// The last value of a flag, with a variable from `env`. Python's parsers also take `--max_num_seqs`.
     pub fn flag<T: FromStr>(&self, name: &str) -> Option<T> {
@@ -47,13 +61,13 @@ impl Container {
     }
 
     /// Where TGI, TGIS and TEI stop taking requests. They read each flag from the variable of its name too.
-    pub fn cap(&self, flag: &str) -> Option<u32> {
+    fn cap(&self, flag: &str) -> Option<u32> {
         let variable = flag.trim_start_matches('-').replace('-', "_").to_uppercase();
         self.flag(flag).or_else(|| self.env.get(&variable)?.parse().ok())
     }
 
     /// How many requests it runs at once; `None` where that is shared out among several engines.
-    pub fn batch(&self, flag: &str) -> Option<u32> {
+    fn batch(&self, flag: &str) -> Option<u32> {
         let engines = ["--data-parallel-size", "-dp", "--dp-size", "--dp"].iter().find_map(|flag| self.flag(flag));
         self.flag(flag).filter(|_| engines.unwrap_or(1) == 1)
     }

@@ -3,15 +3,12 @@
 use super::{Choices, Preset};
 use crate::{
     Error, Result,
-    catalog::{Engine, Metric, Target},
-    config::{Container, Workload},
-    hpa::{Behavior, ScalingRules},
+    catalog::{Metric, Target},
+    hpa::{Behavior, ScalingRules, Tolerance},
     time::{self, HOUR, Millis},
     units,
 };
 
-/// The HPA scales up only once the value is this many times the target.
-pub(super) const TOLERANCE: f64 = 1.1;
 /// The HPA counts in thousandths.
 const SMALLEST_TARGET: f64 = 0.001;
 /// Keeps target × replicas, in thousandths, well inside 64 bits.
@@ -38,23 +35,21 @@ pub(super) fn target(value: f64, metric: &Metric) -> Result<f64> {
     )))
 }
 
-/// The flag in a workload's arguments that limits what the metric counts, and its value.
-pub(super) fn of_workload<'a>(workload: &Workload, engine: &'a Engine, metric: &'a Metric) -> Option<(&'a str, f64)> {
-    let is_of_batch = matches!(&*metric.id, "active-requests" | "batch-size");
-    let flag = metric.cap.as_ref().map(|cap| &cap.flag).or(engine.batch_flag.as_ref().filter(|_| is_of_batch))?;
-    let read = if metric.cap.is_some() { Container::cap } else { Container::batch };
-    let limit = workload.containers.iter().find_map(|container| read(container, flag))?;
-    (limit > 0).then_some((flag, limit.into()))
+/// The value at which the HPA starts to add replicas.
+pub(super) fn acts_above(target: f64) -> f64 {
+    target * (1.0 + Tolerance::of(None).up)
 }
 
-/// A pod that is full before the usual target acts gets half its limit, about as OPEA's 120 is of 256.
+/// For a pod that is full before the usual target acts: half its limit, about as OPEA's 120 is of 256.
+pub(super) fn target_within(limit: f64, usual: f64) -> Option<f64> {
+    (acts_above(usual) >= limit).then_some((limit / 2.0).max(1.0))
+}
+
 pub(super) fn default_target(usual: &Target, preset: Preset, limit: Option<(&str, f64)>) -> Target {
-    match limit.filter(|(_, limit)| preset == Preset::Recommended && usual.value * TOLERANCE >= *limit) {
-        Some((flag, limit)) => {
-            Target::untested((limit / 2.0).max(1.0), format!("Half of the workload's {flag} of {limit}"))
-        }
-        None => usual.clone(),
-    }
+    let lowered = limit.filter(|_| preset == Preset::Recommended).and_then(|(flag, limit)| {
+        Some(Target::untested(target_within(limit, usual.value)?, format!("Half of the workload's {flag} of {limit}")))
+    });
+    lowered.unwrap_or_else(|| usual.clone())
 }
 
 /// The default maximum leaves room to double, so that applying it never removes pods.

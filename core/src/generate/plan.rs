@@ -96,7 +96,7 @@ impl Plan {
         let (min, max) = limits::bounds(choices, settings.max, pods_seen)?;
         let behavior = choices.behavior.clone().or_else(|| settings.behavior.clone());
         behavior.iter().try_for_each(limits::check_behavior)?;
-        let limit = manifest(choices, found, setup).and_then(|pasted| limits::of_workload(pasted, engine, metric));
+        let limit = manifest(choices, found, setup).and_then(|pasted| pasted.limit(engine, metric));
         let default_target = limits::default_target(metric.target(preset, hardware), preset, limit);
         Ok(Self {
             engine,
@@ -154,11 +154,7 @@ impl Plan {
     /// The other names of each series that was chosen by its name, paired with that name.
     pub fn respellings(&self) -> Vec<(String, String)> {
         let naming = &self.metric.naming;
-        let families = self
-            .metric
-            .series
-            .iter()
-            .map(|stem| naming.history(stem).flat_map(|stem| naming.spellings(stem)).collect::<Vec<_>>());
+        let families = self.metric.series.iter().map(|stem| naming.all_names(stem).collect::<Vec<_>>());
         let chosen =
             families.filter_map(|all| Some((self.choices.series.iter().find(|name| all.contains(name))?, all)));
         chosen.flat_map(|(wanted, all)| all.into_iter().map(|own| (own, wanted.clone()))).collect()

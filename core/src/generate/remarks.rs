@@ -2,7 +2,7 @@
 
 use super::{
     Origin, Plan, Scope, Signal, Verdict,
-    limits::TOLERANCE,
+    limits::{acts_above, target_within},
     plan::{Lack, lack},
 };
 use crate::{
@@ -195,14 +195,14 @@ impl Plan {
             }
             (None, ceiling) => (ceiling?, "the value stops".to_owned()),
         };
-        let needed = self.target * TOLERANCE;
+        let needed = acts_above(self.target);
         let text = format!(
             "This target cannot add a replica: the HPA acts above {}, and {cause} at {}.",
             number(needed),
             number(limit)
         );
         let usual = self.metric.target(super::Preset::Recommended, self.hardware).value;
-        let suggestion = Some(if usual * TOLERANCE < limit { usual } else { limit / 2.0 });
+        let suggestion = Some(target_within(limit, usual).unwrap_or(usual));
         (needed >= limit).then(|| Notice { suggestion, ..notice(Level::Warning, Setting::Target, text) })
     }
 

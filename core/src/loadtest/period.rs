@@ -139,7 +139,7 @@ impl<'a> Period<'a> {
     fn evaluate(&self, id: &str, steps: Steps) -> Result<Values> {
         let Ok(metric) = self.engine.metric(id, Hardware::Cpu) else { return Ok(Values::new()) };
         let spelled = |stem: &String| {
-            let mut names = metric.naming.history(stem).flat_map(|stem| metric.naming.spellings(stem));
+            let mut names = metric.naming.all_names(stem);
             names.find(|name| self.series.named(name).next().is_some())
         };
         let Some(names) = metric.series.iter().map(spelled).collect::<Option<Vec<_>>>() else {

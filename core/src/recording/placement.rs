@@ -78,8 +78,7 @@ impl Placement {
             let Some(pod) = labels.get("pod").filter(|pod| pods::belongs_to(pod, &self.workload)) else {
                 return [series.clone()];
             };
-            let lacking = self.expected.iter().filter(|(label, _)| labels.get(label).is_none());
-            let lacking = lacking.map(|(label, value)| (&**label, if value.is_empty() { pod } else { value }));
+            let lacking = self.expected_of(pod).filter(|(label, _)| labels.get(label).is_none());
             let name = spellings.iter().find(|(own, _)| own == labels.name()).map(|(_, wanted)| (NAME, &**wanted));
             [series.with_labels(labels.iter().chain(lacking).chain(name).collect())]
         })
@@ -89,8 +88,10 @@ impl Placement {
         let pod = format!("{}-{pod}", self.workload);
         let job = labels.get("job").unwrap_or(&self.service);
         let usual = [("namespace", &*self.namespace), ("service", &self.service), ("job", job), ("pod", &pod)];
-        let expected =
-            self.expected.iter().map(|(label, value)| (&**label, if value.is_empty() { &*pod } else { value }));
-        labels.iter().chain(usual).chain(expected).collect()
+        labels.iter().chain(usual).chain(self.expected_of(&pod)).collect()
+    }
+
+    fn expected_of<'a>(&'a self, pod: &'a str) -> impl Iterator<Item = (&'a str, &'a str)> {
+        self.expected.iter().map(move |(label, value)| (&**label, if value.is_empty() { pod } else { value }))
     }
 }

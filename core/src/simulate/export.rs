@@ -138,7 +138,7 @@ fn selected(engine: &'static Engine, selector: &VectorSelector) -> Vec<(String, 
     let naming = &engine.exporter.naming;
     let mut found: Vec<(String, &Column)> = Vec::new();
     for column in &Profile::of(engine).series {
-        let mut names = naming.history(&column.stem).flat_map(|stem| naming.spellings(stem));
+        let mut names = naming.all_names(&column.stem);
         let name = names.find(|name| selector.name.as_ref().is_none_or(|own| own == name) && passes(NAME, name));
         let is_wanted = is_named && column.filter().is_none_or(|(label, value)| passes(label, value));
         found.extend(name.filter(|name| is_wanted && found.iter().all(|(known, _)| known != name)).zip(Some(column)));

@@ -76,6 +76,16 @@ fn each_cause_is_found_and_its_harmless_neighbour_is_not() {
 }
 
 #[test]
+fn a_batch_limit_in_the_manifest_bounds_running_requests_but_not_the_queue() {
+    let workload = "kind: Deployment\nmetadata: {name: chat, namespace: llm}\n\
+        spec: {template: {spec: {containers: [{image: vllm, args: [--max-num-seqs=16]}]}}}\n";
+    for (query, findings) in [("sum(vllm:num_requests_running{})", 1), (ACTIVE, 0)] {
+        let checked = check(&format!("{}---\n{workload}", scaled_object(query, "AverageValue", 20.0)));
+        assert_eq!(ids(&checked, Severity::Warning), vec!["target-out-of-range"; findings], "{query}");
+    }
+}
+
+#[test]
 fn the_chart_adds_a_port_unless_it_is_cleared() {
     for (address, findings) in [
         ("url: 'http://p:9090'", 1),

@@ -7,7 +7,6 @@ use crate::{
         probe::Probe,
         query::{Selector, Term, core_of},
     },
-    config::Container,
     hpa::Target,
     replay::Extent,
 };
@@ -124,11 +123,12 @@ pub fn engine_cap(probe: &Probe) -> Option<(f64, &'static str, bool)> {
         reader.engine.is_some_and(|engine| engine.images.iter().any(|part| images().any(|image| image.contains(part))))
     };
     let reader = readers.iter().find(runs).or(readers.first())?;
-    let cap = reader.metric.cap.as_ref().map(|cap| (Some(cap.value), &*cap.flag));
+    let usual = reader.metric.cap.as_ref().map(|cap| (&*cap.flag, cap.value));
+    // The batch's limit does not hold the queue.
     let is_batch = names.iter().all(|name| catalog::readers(name).iter().any(|it| it.metric.id == "batch-size"));
-    let (usual, flag) = cap.or_else(|| Some((None, reader.engine?.batch_flag.as_deref().filter(|_| is_batch)?)))?;
-    let read = if usual.is_some() { Container::cap } else { Container::batch };
-    let given = probe.scaler.workload.iter().flat_map(|workload| &workload.containers).find_map(|it| read(it, flag));
+    let workload = probe.scaler.workload.filter(|_| usual.is_some() || is_batch);
+    let given = workload.and_then(|workload| workload.limit(reader.engine?, reader.metric));
+    let (flag, cap) = given.or(usual)?;
     // The data may show that the limit was raised some other way.
     let is_passed = |cap: f64| {
         probe.data().is_some_and(|data| {
@@ -138,5 +138,5 @@ pub fn engine_cap(probe: &Probe) -> Option<(f64, &'static str, bool)> {
                 .any(|it| it.values().iter().any(|value| *value > cap))
         })
     };
-    Some((given.map(f64::from).or(usual).filter(|cap| !is_passed(*cap))?, flag, given.is_some()))
+    (!is_passed(cap)).then_some((cap, flag, given.is_some()))
 }

@@ -1,6 +1,6 @@
 use super::bounds;
 use super::{Draft, Lint, Probe};
-use crate::units::number;
+use crate::{hpa::Tolerance, units::number};
 
 pub const LINT: Lint = Lint {
     id: "target-near-cap",
@@ -16,9 +16,7 @@ The flag is read from the workload's arguments, if its manifest is given.",
 };
 
 fn each(probe: &Probe) -> Option<Draft> {
-    let behavior = probe.scaler.autoscaler.spec.behavior.as_ref();
-    let tolerance =
-        behavior.and_then(|it| it.scale_up.as_ref()?.tolerance).map_or(0.1, crate::quantity::Quantity::approximate);
+    let tolerance = Tolerance::of(probe.scaler.autoscaler.spec.behavior.as_ref()).up;
     let of_engine = bounds::engine_cap(probe)
         .map(|(cap, flag, is_given)| (cap, format!(" ({}`{flag}`)", if is_given { "" } else { "the default of " })));
     let (cap, origin) = of_engine.or(bounds::ceiling(probe).map(|ceiling| (ceiling, String::new())))?;

@@ -19,7 +19,9 @@ fn each(probe: &Probe) -> Option<Draft> {
         return None;
     }
     let (target, max) = (probe.metric.target.amount(), probe.scaler.autoscaler.spec.max_replicas);
-    let above = probe.reading.as_ref().and_then(|reading| reading.last().filter(|value| *value > 1.1 * target));
+    let tolerance = crate::hpa::Tolerance::of(probe.scaler.autoscaler.spec.behavior.as_ref()).up;
+    let above =
+        probe.reading.as_ref().and_then(|reading| reading.last().filter(|value| *value > (1.0 + tolerance) * target));
     let evidence = above.map(|value| {
         format!("It reads {} against {}, so each step multiplies the replicas by {}, up to {max}. Per replica, it asks for {}.", probe.amount(value), number(target), number(value / target), number((value / target).ceil()))
     });
