@@ -12,7 +12,7 @@ export default defineConfig([
   { files: ["public/**"], languageOptions: { globals: { ...globals.browser, ...globals.serviceworker } } },
   {
     // These hand functions to the page.
-    files: ["tests/browser/**", "tests/bench/**", "tests/grafana/**"],
+    files: ["tests/browser/**", "tests/bench/**", "tests/grafana/**", "tests/support/download.mjs"],
     languageOptions: { globals: globals.browser },
   },
 ]);

@@ -3,7 +3,7 @@
 
 const worker = /** @type {ServiceWorkerGlobalScope} */ (/** @type {unknown} */ (self));
 const CACHE = `replicast ${worker.registration.scope}`;
-const NOT_IN_THE_PAGE = ["./", "index.html", "worker.js", "worker_bg.wasm", "examples/vllm-cpu.json"];
+const NOT_IN_THE_PAGE = ["./", "index.html", "start-worker.js", "worker.js", "worker_bg.wasm.lzma", "examples/vllm-cpu.json"];
 
 worker.addEventListener("install", (event) => event.waitUntil(copySite()));
 worker.addEventListener("activate", (event) => event.waitUntil(worker.clients.claim()));
@@ -15,7 +15,7 @@ worker.addEventListener("fetch", (event) => {
 /** @param {string} url */
 function isOfTheSite(url) {
   const { scope } = worker.registration;
-  return url.startsWith(scope) && /^(|[\w-]+\.(html|css|js|wasm|svg)|examples\/[\w-]+\.json)$/.test(url.slice(scope.length));
+  return url.startsWith(scope) && /^(|[\w-]+\.(html|css|js|wasm|wasm\.lzma|svg)|examples\/[\w-]+\.json)$/.test(url.slice(scope.length));
 }
 
 async function copySite() {

@@ -4,6 +4,7 @@
 //! Across the facade's types that is a tenth of the download, so here it only parses, and the types read its tree.
 
 use serde::{
+    Deserialize,
     de::{self, DeserializeOwned, DeserializeSeed, Error as _, Visitor, value::StrDeserializer},
     forward_to_deserialize_any,
 };
@@ -11,6 +12,13 @@ use serde_json::{Error, Map, Result, Value};
 
 pub fn read<T: DeserializeOwned>(text: &str) -> Result<T> {
     T::deserialize(&Field { name: "", value: &serde_json::from_str(text)? })
+}
+
+/// For a flattened field. serde would otherwise compile two more readers for each type within it.
+pub(crate) fn flattened<'de, D: de::Deserializer<'de>, T: DeserializeOwned>(
+    members: D,
+) -> std::result::Result<T, D::Error> {
+    T::deserialize(&Field { name: "", value: &Value::deserialize(members)? }).map_err(D::Error::custom)
 }
 
 struct Field<'a> {

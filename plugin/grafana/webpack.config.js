@@ -1,7 +1,7 @@
 // Builds the plugin from the dashboard in ../../dist: an AMD module that takes React and @grafana/* from Grafana.
 
 import { createHash } from "node:crypto";
-import { readFileSync } from "node:fs";
+import { readFileSync, readdirSync } from "node:fs";
 import path from "node:path";
 
 import CopyPlugin from "copy-webpack-plugin";
@@ -12,7 +12,9 @@ const repo = (...parts) => path.join(import.meta.dirname, "../..", ...parts);
 /** @type {(...parts: string[]) => string} */
 const read = (...parts) => readFileSync(repo(...parts), "utf8");
 
-const CORE_FILES = ["app_bg.wasm", "worker.js", "worker_bg.wasm"].map((name) => repo("dist", name));
+const CORE_FILES = readdirSync(repo("dist"))
+  .filter((name) => /wasm|worker|pack/.test(name))
+  .map((name) => repo("dist", name));
 
 // Grafana lets browsers cache a plugin's files, and only module.js gets a new address with a new version.
 const hash = CORE_FILES.reduce((hash, file) => hash.update(readFileSync(file)), createHash("sha256"));
@@ -34,7 +36,7 @@ export default {
   entry: { module: "./module.ts" },
   output: { clean: true, library: { type: "amd" }, publicPath: "" },
   externals: ["react", /^@grafana\//, { "amd-module": "module" }],
-  resolve: { extensions: [".ts", ".tsx", ".js"], alias: { "replicast-app": repo("dist/app.js") } },
+  resolve: { extensions: [".ts", ".tsx", ".js"], alias: { "replicast-site": repo("dist") } },
   module: {
     parser: { javascript: { url: false } },
     rules: [{ test: /\.tsx?$/, loader: "esbuild-loader", options: { target: "es2022" } }],

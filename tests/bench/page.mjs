@@ -3,7 +3,6 @@
 import { statSync } from "node:fs";
 
 import { startSite } from "../browser/page.mjs";
-import { COMPONENTS, FRAME, gzippedKilobytes } from "../support/download.mjs";
 import { fleet, writeApiJson } from "./support/fleet.mjs";
 import { MACHINE, flags, printTable, quantile } from "./support/measure.mjs";
 
@@ -85,6 +84,3 @@ try {
 } finally {
   await site.close();
 }
-
-const parts = { "The frame: the page and its styles": FRAME, "With the components": COMPONENTS, "In all": /./ };
-printTable(["A first visit", "kB, gzipped"], Object.entries(parts).map(([name, files]) => [name, gzippedKilobytes(files)]));

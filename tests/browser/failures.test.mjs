@@ -93,13 +93,13 @@ pageTest("after a crash a new worker has the same data and settings", async (das
 pageTest("a worker that cannot start is reported, and tried again at the next change", async (dashboard) => {
   const context = dashboard.page.context();
   let starts = 0;
-  await context.route("**/worker_bg.wasm", (route) => {
+  await context.route("**/worker_bg.wasm.lzma", (route) => {
     starts += 1;
-    return route.fulfill({ contentType: "application/wasm", body: "broken" });
+    return route.fulfill({ body: "broken" });
   });
   await sabotage(dashboard);
   await dashboard.fill("Max", "2");
-  assert.match(await dashboard.alert.last().textContent(), /failed twice/);
+  assert.match(await dashboard.alert.last().textContent(), /failed twice.*cut off or damaged/);
   assert.equal(starts, 1);
 
   await context.unrouteAll();
@@ -107,5 +107,5 @@ pageTest("a worker that cannot start is reported, and tried again at the next ch
   await dashboard.click("Dismiss");
   assert.equal(await dashboard.alert.count(), 0);
   assert.match(await dashboard.showFile("HPA"), /maxReplicas: 3/);
-  dashboard.faults = dashboard.faults.filter((fault) => !/sabotaged|WebAssembly/.test(fault));
+  dashboard.faults = dashboard.faults.filter((fault) => !/sabotaged|damaged/.test(fault));
 });

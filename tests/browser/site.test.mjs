@@ -5,7 +5,9 @@ import { test } from "node:test";
 
 import axe from "axe-core";
 
-import { COMPONENTS, FRAME, gzippedKilobytes } from "../support/download.mjs";
+import { launchChromium } from "../support/browser.mjs";
+import { COMPONENTS, FRAME, serveOverLine, visitTwice } from "../support/download.mjs";
+import { repoPath } from "../support/paths.mjs";
 import { dashboardTests, startSite } from "./page.mjs";
 
 const dashboardTest = dashboardTests();
@@ -55,9 +57,21 @@ dashboardTest("back, forward and deep links work", async (dashboard) => {
   assert.equal(await currentTab(dashboard), titles.at(-1));
 });
 
-test("the download does not grow unnoticed", () => {
-  const [frame, components, all] = [FRAME, COMPONENTS, /./].map(gzippedKilobytes);
-  assert.ok(frame < 30 && components < 600 && all < 2250, `${frame}, ${components} and ${all} kB`);
+const skip = !process.env.REPLICAST_IS_PINNED && "only the toolchain of environment.yml builds the smallest site";
+
+test("a first visit, with the copy for offline use, stays within its budget", { skip }, async () => {
+  const [server, browser] = await Promise.all([serveOverLine(repoPath("dist")), launchChromium()]);
+  await visitTwice(browser, server.url).finally(() => Promise.all([browser.close(), server.close()]));
+  const [frame, components, all] = [FRAME, COMPONENTS, /./].map(server.kilobytes);
+  assert.ok(frame < 30 && components < 400 && all < 1500, `${frame}, ${components} and ${all} kB`);
+});
+
+dashboardTest("a page whose code does not arrive says so", async (dashboard) => {
+  const { page } = dashboard;
+  await page.route("**/app_bg.wasm.lzma", (route) => route.fulfill({ status: 404 }));
+  await page.reload();
+  await page.getByText(/did not start.*404 for app_bg\.wasm\.lzma/).waitFor();
+  dashboard.faults = dashboard.faults.filter((fault) => !fault.includes("404"));
 });
 
 dashboardTest("an inline script does not run", async (dashboard) => {
@@ -83,7 +97,7 @@ test("after one visit the site works without its server, and has stored only its
       const cache = await caches.open((await caches.keys())[0]);
       return (await cache.keys()).map(({ url }) => url);
     });
-    assert.ok(stored.some((url) => url.endsWith("/worker_bg.wasm")) && !stored.some((url) => url.includes("/api/")));
+    assert.ok(stored.some((url) => url.endsWith("/worker_bg.wasm.lzma")) && !stored.some((url) => url.includes("/api/")));
   } finally {
     await site.close();
   }

@@ -3,7 +3,7 @@ import { readFile } from "node:fs/promises";
 import { createServer } from "node:http";
 import path from "node:path";
 
-const CONTENT_TYPES = {
+export const CONTENT_TYPES = {
   ".css": "text/css",
   ".html": "text/html",
   ".js": "text/javascript",

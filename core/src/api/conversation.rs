@@ -53,7 +53,7 @@ pub enum Turn {
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct ListedWorkload {
-    #[serde(flatten)]
+    #[serde(flatten, deserialize_with = "crate::json::flattened")]
     pub workload: FoundWorkload,
     /// How many came and went, as far as the server's index tells.
     pub pods: usize,

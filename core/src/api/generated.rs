@@ -17,7 +17,7 @@ use crate::{
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct Generated {
-    #[serde(flatten)]
+    #[serde(flatten, deserialize_with = "crate::json::flattened")]
     pub output: Output,
     pub assumptions: Vec<Assumption>,
     pub notices: Vec<Notice>,

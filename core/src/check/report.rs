@@ -54,7 +54,7 @@ pub struct Finding {
     pub severity: Severity,
     /// What is wrong, and what will happen in the cluster. Code is between backticks.
     pub message: String,
-    #[serde(flatten)]
+    #[serde(flatten, deserialize_with = "crate::json::flattened")]
     pub location: Location,
     pub excerpt: Excerpt,
     /// What the user's own data or cluster shows.
@@ -98,7 +98,7 @@ pub struct Fix {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(test, derive(ts_rs::TS))]
 pub struct Replacement {
-    #[serde(flatten)]
+    #[serde(flatten, deserialize_with = "crate::json::flattened")]
     pub location: Location,
     pub text: String,
 }

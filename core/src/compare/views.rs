@@ -74,7 +74,7 @@ pub struct Pattern {
     pub load: Option<String>,
     pub kpi: Option<String>,
     pub kpi_count: usize,
-    #[serde(flatten)]
+    #[serde(flatten, deserialize_with = "crate::json::flattened")]
     pub change: Change,
 }
 
@@ -91,7 +91,7 @@ pub struct KpiChange {
     /// What the baseline's runs or history predict.
     pub baseline: f64,
     pub candidate: f64,
-    #[serde(flatten)]
+    #[serde(flatten, deserialize_with = "crate::json::flattened")]
     pub change: Change,
 }
 

@@ -22,7 +22,7 @@ pub struct Reference {
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct Entry {
-    #[serde(flatten)]
+    #[serde(flatten, deserialize_with = "crate::json::flattened")]
     pub card: MetricCard,
     pub advice: String,
     pub picking: String,

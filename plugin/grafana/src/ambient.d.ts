@@ -8,9 +8,13 @@ declare module "amd-module" {
   export default module;
 }
 
-/** Trunk's `app.js`; see web/src/panel/handle.rs. */
-declare module "replicast-app" {
-  export default function instantiate(options: { module_or_path: URL }): Promise<unknown>;
+declare module "replicast-site/unpack.js" {
+  export function fetchWasm(name: "app", base: URL): Promise<Uint8Array>;
+}
+
+/** Written by Trunk; see web/src/bin/app/panel_handle.rs. */
+declare module "replicast-site/app.js" {
+  export default function instantiate(options: { module_or_path: Uint8Array }): Promise<unknown>;
 
   export class PanelHandle {
     constructor(root: Element, baseUrl: string);

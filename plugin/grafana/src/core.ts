@@ -1,7 +1,8 @@
 // The dashboard's own WebAssembly, which exports the panel.
 
 import amdModule from "amd-module";
-import instantiate, { PanelHandle } from "replicast-app";
+import instantiate, { PanelHandle } from "replicast-site/app.js";
+import { fetchWasm } from "replicast-site/unpack.js";
 
 export type { PanelHandle };
 
@@ -10,10 +11,12 @@ let instantiated: Promise<unknown> | undefined;
 /** All panels share one instance, and each starts a worker of its own. */
 export async function mount(root: Element): Promise<PanelHandle> {
   const base = new URL(`${CORE_FOLDER}/`, new URL(amdModule.uri, document.baseURI));
-  instantiated ??= instantiate({ module_or_path: new URL("app_bg.wasm", base) }).catch((error: unknown) => {
-    instantiated = undefined;
-    throw error;
-  });
+  instantiated ??= fetchWasm("app", base)
+    .then((wasm) => instantiate({ module_or_path: wasm }))
+    .catch((error: unknown) => {
+      instantiated = undefined;
+      throw error;
+    });
   await instantiated;
   return new PanelHandle(root, base.href);
 }

@@ -21,7 +21,7 @@ export async function workerWith(file) {
 }
 
 async function startInPage(name) {
-  const script = `import start from "${new URL("worker.js", location.href)}"; start();`;
+  const script = `import start from "${new URL("start-worker.js", location.href)}"; start();`;
   const worker = new Worker(URL.createObjectURL(new Blob([script], { type: "text/javascript" })), { type: "module" });
   const reply = () =>
     new Promise((resolve, reject) => {

@@ -15,7 +15,7 @@ use web_sys::{DedicatedWorkerGlobalScope, FileReaderSync, MessageEvent};
 const CHUNK_BYTES: u32 = 4 << 20;
 
 fn main() {
-    // The page's `error` event then carries the cause, not just "unreachable".
+    // The page's `error` event then carries the cause, not just "unreachable". The smallest build has no messages.
     panic::set_hook(Box::new(|cause| wasm_bindgen::throw_str(&cause.to_string())));
 
     let mut session = Session::default();

@@ -29,7 +29,7 @@ pub fn use_store_from(base_url: &AttrValue, initial: fn() -> State) -> Store {
     let dispatcher = state.dispatcher();
     let backend: Rc<Backend> = use_memo(base_url.clone(), |base_url| {
         let on_crash = Callback::from(move |cause| dispatcher.dispatch(Action::SetCrash(Some(cause))));
-        Backend::new(resolve(base_url, "worker.js"), on_crash)
+        Backend::new(resolve(base_url, "start-worker.js"), on_crash)
     });
     let store = Store { state, backend: Backend::clone(&backend) };
     use_example(&store, resolve(base_url, "examples/vllm-cpu.json"));

@@ -37,7 +37,7 @@ pub struct Candidate {
     pub verdict: Verdict,
     /// "120 requests".
     pub target: String,
-    #[serde(flatten)]
+    #[serde(flatten, deserialize_with = "crate::json::flattened")]
     pub trial: Trial,
     /// `None` when the data has too little overload to tell.
     pub growth: Option<Growth>,

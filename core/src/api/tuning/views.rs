@@ -38,11 +38,11 @@ pub struct Capacity {
 #[cfg_attr(test, derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
 pub struct Simulation {
-    #[serde(flatten)]
+    #[serde(flatten, deserialize_with = "crate::json::flattened")]
     pub run: SimulatedRun,
     /// Another config on the same requests.
     pub versus: Option<SimulatedRun>,
-    #[serde(flatten)]
+    #[serde(flatten, deserialize_with = "crate::json::flattened")]
     pub conditions: Conditions,
 }
 
@@ -89,7 +89,7 @@ pub struct Tuned {
     /// The bounds of the search.
     pub min: i32,
     pub max: i32,
-    #[serde(flatten)]
+    #[serde(flatten, deserialize_with = "crate::json::flattened")]
     pub conditions: Conditions,
 }
 
@@ -116,7 +116,7 @@ pub struct Contender {
 #[cfg_attr(test, derive(ts_rs::TS), ts(rename = "TuneRecommendation"))]
 #[serde(rename_all = "camelCase")]
 pub struct Recommendation {
-    #[serde(flatten)]
+    #[serde(flatten, deserialize_with = "crate::json::flattened")]
     pub contender: Contender,
     pub meets_goal: bool,
     /// It is the present config.
