@@ -21,7 +21,7 @@ pub struct Columns {
     all: Vec<Column>,
     label_bytes: usize,
     samples: usize,
-    /// The last long column to be completed, whose times the next may share.
+    /// The last column to be completed, whose times the next may share.
     model: Option<Id>,
 }
 
@@ -41,7 +41,7 @@ impl Columns {
             return Err(fault::not_utf8());
         }
         let labels = self.interner.labels(pairs);
-        let place = match self.ids.entry(Interned(labels.clone())) {
+        let place = match self.ids.entry(Interned::new(labels.clone())) {
             Entry::Occupied(known) => return Ok(*known.get()),
             Entry::Vacant(place) => place,
         };
@@ -78,16 +78,15 @@ impl Columns {
     }
 
     /// Adds a whole series, of as many times as values.
-    pub fn extend(&mut self, id: Id, mut times: Vec<Millis>, mut values: Vec<f64>, line: u64) -> Result<()> {
-        let column = &mut self.all[id];
-        if !column.values.is_empty() || !times.is_sorted_by(|a, b| a < b) {
-            return times.into_iter().zip(values).try_for_each(|(time, value)| self.push(id, time, value, line));
+    pub fn extend(&mut self, id: Id, times: &[Millis], values: &[f64], line: u64) -> Result<()> {
+        if !self.all[id].values.is_empty() || (1..times.len()).any(|index| times[index - 1] >= times[index]) {
+            return times.iter().zip(values).try_for_each(|(&time, &value)| self.push(id, time, value, line));
         }
         self.samples += values.len();
-        times.shrink_to_fit();
-        values.shrink_to_fit();
-        (column.times, column.values) = (Rc::new(times), values);
-        self.pause(id);
+        let times = self.known_times(times).unwrap_or_else(|| Rc::new(times.to_vec()));
+        let column = &mut self.all[id];
+        (column.times, column.values, column.has_shared) = (times, values.to_vec(), true);
+        self.model = Some(id);
         limits::check(self.samples, limits::SAMPLES, "samples")
     }
 
@@ -98,22 +97,33 @@ impl Columns {
         if column.has_shared || column.values.len() < WORTH_SHARING {
             return;
         }
-        let same = self.model.replace(id).map(|model| &self.all[model].times).filter(|&times| *times == column.times);
-        let same = same.cloned();
+        let known = self.known_times(&column.times);
         let column = &mut self.all[id];
         column.has_shared = true;
         column.values.shrink_to_fit();
-        if let Some(times) = same {
+        if let Some(times) = known {
             column.times = times;
         }
+        self.model = Some(id);
+    }
+
+    fn known_times(&self, times: &[Millis]) -> Option<Rc<Vec<Millis>>> {
+        Some(&self.all[self.model?].times).filter(|known| are_same(known, times)).cloned()
     }
 
     pub fn finish(self) -> Result<SeriesSet> {
+        let mut previous: Option<Series> = None;
         let checked = self.all.into_iter().map(|column| {
             column.check_repeats()?;
-            Ok(Series::new(column.labels, Rc::unwrap_or_clone(column.times), column.values))
+            let series = match &previous {
+                Some(previous) if are_same(previous.times(), &column.times) => {
+                    previous.sibling(column.labels, column.values)
+                }
+                _ => Series::new(column.labels, Rc::unwrap_or_clone(column.times), column.values),
+            };
+            Ok(previous.insert(series).clone())
         });
-        checked.collect()
+        SeriesSet::of_distinct(checked)
     }
 }
 
@@ -128,6 +138,11 @@ impl Column {
         }
         Ok(())
     }
+}
+
+/// In WASM, `==` on slices compares byte by byte.
+fn are_same(one: &[Millis], other: &[Millis]) -> bool {
+    one.len() == other.len() && (0..one.len()).all(|index| one[index] == other[index])
 }
 
 pub fn two_values(labels: &Labels) -> Error {

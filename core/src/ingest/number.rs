@@ -14,7 +14,8 @@ pub struct Decimal {
 
 impl Decimal {
     /// The decimal that `bytes` start with, and what follows it.
-    #[inline]
+    #[expect(clippy::inline_always, reason = "the WASM, built for size, would call it twice per sample")]
+    #[inline(always)]
     pub fn scan(bytes: &[u8]) -> Option<(Self, &[u8])> {
         let (mut digits, mut rest) = scan_digits(0, bytes);
         let whole = bytes.len() - rest.len();

@@ -7,7 +7,7 @@ use std::{
     rc::Rc,
 };
 
-use rustc_hash::FxHashSet;
+use rustc_hash::{FxHashSet, FxHasher};
 use serde::{Serialize, Serializer};
 
 /// The label that holds a series' metric name.
@@ -155,13 +155,25 @@ impl Interner {
 
 /// A key for label sets that one [`Interner`] built, where equal strings have one address.
 #[derive(PartialEq, Eq)]
-pub struct Interned(pub Labels);
+pub struct Interned {
+    /// Kept, so that a growing table need not visit the labels again.
+    hash: u64,
+    labels: Labels,
+}
+
+impl Interned {
+    pub fn new(labels: Labels) -> Self {
+        let mut hasher = FxHasher::default();
+        for (name, value) in labels.0.iter() {
+            hasher.write_usize(name.as_ptr().addr());
+            hasher.write_usize(value.as_ptr().addr());
+        }
+        Self { hash: hasher.finish(), labels }
+    }
+}
 
 impl Hash for Interned {
     fn hash<H: Hasher>(&self, state: &mut H) {
-        for (name, value) in self.0.0.iter() {
-            state.write_usize(name.as_ptr().addr());
-            state.write_usize(value.as_ptr().addr());
-        }
+        state.write_u64(self.hash);
     }
 }

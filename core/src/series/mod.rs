@@ -58,6 +58,12 @@ impl Series {
         Self { labels, ..self.clone() }
     }
 
+    /// A series with a value at each of this one's times.
+    pub(crate) fn sibling(&self, labels: Labels, mut values: Vec<f64>) -> Self {
+        values.shrink_to_fit();
+        Self { labels, timestamps: self.timestamps.clone(), values: Rc::new(values) }
+    }
+
     /// The steps at which an instant selector sees this series, in order.
     pub fn live_ranges(&self, steps: Steps) -> Vec<Range<usize>> {
         let mut ranges: Vec<Range<usize>> = Vec::new();

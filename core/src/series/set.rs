@@ -8,7 +8,7 @@ use std::{
 use rustc_hash::FxHashMap;
 
 use super::{Labels, Series, Timestamps};
-use crate::time::Millis;
+use crate::{Result, time::Millis};
 
 /// Series in order of name, then of labels. Each has at least one sample.
 #[derive(Clone, Debug, Default)]
@@ -16,8 +16,7 @@ pub struct SeriesSet {
     /// Copies of a set share each family until one changes it.
     by_name: BTreeMap<String, Rc<BTreeMap<Labels, Series>>>,
     types: BTreeMap<String, MetricType>,
-    /// Timestamp columns that the next series may share.
-    columns: FxHashMap<Fingerprint, Weak<Timestamps>>,
+    columns: KnownColumns,
 }
 
 /// What a `# TYPE` line declares.
@@ -29,8 +28,21 @@ pub enum MetricType {
     Summary,
 }
 
-/// A column's length, and its first, middle and last time.
-type Fingerprint = (usize, [Millis; 3]);
+/// Timestamp columns that the next series may share, by their length and their first, middle and last time.
+#[derive(Clone, Debug, Default)]
+struct KnownColumns(FxHashMap<(usize, [Millis; 3]), Weak<Timestamps>>);
+
+impl KnownColumns {
+    fn share(&mut self, series: &mut Series) {
+        let times = series.times();
+        let fingerprint = (times.len(), [0, times.len() / 2, times.len() - 1].map(|index| times[index]));
+        let known = self.0.entry(fingerprint).or_default();
+        match known.upgrade() {
+            Some(column) if column == series.timestamps => series.timestamps = column,
+            _ => *known = Rc::downgrade(&series.timestamps),
+        }
+    }
+}
 
 const CUMULATIVE_SUFFIXES: [&str; 4] = ["_total", "_bucket", "_sum", "_count"];
 
@@ -81,13 +93,22 @@ impl SeriesSet {
                 stored
             }
         };
-        let times = stored.times();
-        let fingerprint = (times.len(), [0, times.len() / 2, times.len() - 1].map(|index| times[index]));
-        let known = self.columns.entry(fingerprint).or_default();
-        match known.upgrade() {
-            Some(column) if column == stored.timestamps => stored.timestamps = column,
-            _ => *known = Rc::downgrade(&stored.timestamps),
+        self.columns.share(stored);
+    }
+
+    /// Quicker than inserting one by one, for series whose labels all differ.
+    pub(crate) fn of_distinct(all: impl Iterator<Item = Result<Series>>) -> Result<Self> {
+        let mut set = Self::default();
+        let mut families = FxHashMap::<String, Vec<_>>::default();
+        for series in all {
+            let mut series = series?;
+            if !series.times().is_empty() {
+                set.columns.share(&mut series);
+                families.entry(series.labels.name().to_owned()).or_default().push((series.labels.clone(), series));
+            }
         }
+        set.by_name.extend(families.into_iter().map(|(name, family)| (name, Rc::new(BTreeMap::from_iter(family)))));
+        Ok(set)
     }
 
     pub fn merge(&mut self, other: Self) {

@@ -23,7 +23,7 @@ pub fn store(schema: &Value, values: &[Vec<Option<f64>>], line: u64, columns: &m
             (labels, _) => record::id(labels, columns)?,
         };
         let (times, values) = record::present(&times, values);
-        columns.extend(id, times, values, line)?;
+        columns.extend(id, &times, &values, line)?;
     }
     Ok(())
 }

@@ -7,14 +7,11 @@ mod token;
 use serde_json::Value;
 
 use self::{
-    record::{Metric, Record},
+    record::Record,
     token::{Scalar, Token},
 };
 use super::{columns::Columns, fault, limits, number, surroundings};
 use crate::{Error, Result};
-
-/// Few series have fewer samples, and growing up to here would take four allocations.
-const USUAL_LEAST: usize = 63;
 
 #[derive(Default)]
 pub struct Json {
@@ -24,6 +21,7 @@ pub struct Json {
     /// Of the innermost open object, or of the document.
     record: Record,
     outer_records: Vec<Record>,
+    last_record: Record,
     tree_bytes: usize,
     samples: usize,
     first_line: Option<u64>,
@@ -119,8 +117,14 @@ impl Json {
         self.first_line.get_or_insert(*lines + 1);
         let mut rest = text;
         while let Some(expected) = self.expected.filter(|_| !self.has_config) {
-            if expected == Expected::CommaOrEnd && matches!(self.stack.last(), Some(Frame { role: Role::Values, .. })) {
-                rest = &rest[self.read_samples(rest.as_bytes())..];
+            let shortcut = match (expected, self.stack.last().map(|frame| &frame.role)) {
+                (Expected::ValueOrEnd, Some(Role::Values)) => self.read_samples(rest.as_bytes()),
+                (Expected::KeyOrEnd, Some(Role::Labels)) => self.read_labels(rest)?,
+                _ => 0,
+            };
+            if shortcut > 0 {
+                (rest, self.expected) = (&rest[shortcut..], Some(Expected::CommaOrEnd));
+                continue;
             }
             rest = token::skip_space(rest, lines);
             let Some((token, length)) = token::next(rest)? else { break };
@@ -143,17 +147,31 @@ impl Json {
     fn read_samples(&mut self, bytes: &[u8]) -> usize {
         let Record { times, values, .. } = &mut self.record;
         let (mut rest, before) = (bytes, values.len());
-        if before == 1 {
-            times.reserve(USUAL_LEAST);
-            values.reserve(USUAL_LEAST);
-        }
-        while let Some((time, value, after)) = token::next_sample(rest) {
+        let mut next = bytes;
+        while let Some((time, value, after)) = token::sample(next) {
             times.push(time);
             values.push(value);
             rest = after;
+            let [b',', following @ ..] = after else { break };
+            next = following;
         }
         self.samples += values.len() - before;
         bytes.len() - rest.len()
+    }
+
+    fn read_labels(&mut self, text: &str) -> Result<usize> {
+        let (mut start, mut end) = (0, 0);
+        while let Some((name, value, length)) = token::label(&text[start..]) {
+            self.record.metric.push(name, value);
+            self.tree_bytes += name.len() + value.len() + 1;
+            self.check_labels()?;
+            end = start + length;
+            if text.as_bytes().get(end) != Some(&b',') {
+                break;
+            }
+            start = end + 1;
+        }
+        Ok(end)
     }
 
     /// Returns whether the grammar allows the token.
@@ -208,7 +226,8 @@ impl Json {
         let role = match (self.stack.last().map(|frame| (&frame.role, frame.key.as_str())), is_object) {
             (Some((Role::Tree(_) | Role::Labels, _)), _) => tree(),
             (Some((_, "metric")), true) => {
-                (self.tree_bytes, self.record.metric) = (0, Some(Metric::new()));
+                (self.tree_bytes, self.record.has_metric) = (0, true);
+                self.record.metric.clear();
                 Role::Labels
             }
             (Some((_, "schema")), true) => {
@@ -231,7 +250,8 @@ impl Json {
             self.record = Record::at(line);
         }
         if is_object && matches!(role, Role::Other) {
-            self.outer_records.push(std::mem::replace(&mut self.record, Record::at(line)));
+            let inner = std::mem::take(&mut self.last_record).reused_at(line);
+            self.outer_records.push(std::mem::replace(&mut self.record, inner));
         }
         self.stack.push(Frame { is_object, role, key: String::new(), length: 0 });
         Ok(())
@@ -247,7 +267,7 @@ impl Json {
             }
             (Role::Labels, _) => {
                 let value = if matches!(scalar, Scalar::Word("null")) { "" } else { text };
-                record.metric.get_or_insert_default().push(&frame.key, value);
+                record.metric.push(&frame.key, value);
                 self.tree_bytes += frame.key.len() + text.len() + 1;
                 return self.check_labels();
             }
@@ -279,7 +299,7 @@ impl Json {
         match role {
             Role::Tree(Value::Object(members)) => _ = members.insert(std::mem::take(key), value),
             Role::Tree(Value::Array(items)) => items.push(value),
-            Role::Labels => self.record.metric.get_or_insert_default().is_nested = true,
+            Role::Labels => self.record.metric.is_nested = true,
             _ => self.record.schema = Some(value),
         }
         self.check_labels()
@@ -302,6 +322,7 @@ impl Json {
                     self.record.columns = std::mem::take(&mut inner.columns);
                 }
                 inner.store(columns)?;
+                self.last_record = inner;
             }
             _ => {}
         }

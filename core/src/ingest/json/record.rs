@@ -12,7 +12,8 @@ use crate::{
 #[derive(Default)]
 pub struct Record {
     line: u64,
-    pub metric: Option<Metric>,
+    pub metric: Metric,
+    pub has_metric: bool,
     pub times: Vec<Millis>,
     pub values: Vec<f64>,
     /// VictoriaMetrics' values, which have `null` for a staleness marker.
@@ -35,8 +36,10 @@ pub struct Metric {
 }
 
 impl Metric {
-    pub fn new() -> Self {
-        Self { text: String::with_capacity(256), bounds: Vec::with_capacity(12), is_nested: false }
+    pub fn clear(&mut self) {
+        self.text.clear();
+        self.bounds.clear();
+        self.is_nested = false;
     }
 
     pub fn push(&mut self, name: &str, value: &str) {
@@ -71,13 +74,22 @@ impl Record {
         }
     }
 
-    pub fn store(self, columns: &mut Columns) -> Result<()> {
+    /// An empty record in this one's buffers, which spares each series its allocations.
+    pub fn reused_at(self, line: u64) -> Self {
+        let Self { mut metric, mut times, mut values, .. } = self;
+        times.clear();
+        values.clear();
+        metric.clear();
+        Self { metric, times, values, ..Self::at(line) }
+    }
+
+    pub fn store(&mut self, columns: &mut Columns) -> Result<()> {
         let line = self.line;
         self.store_series(columns).map_err(|error| error.at_line(line))
     }
 
-    fn store_series(mut self, columns: &mut Columns) -> Result<()> {
-        if let Some(error) = self.error {
+    fn store_series(&mut self, columns: &mut Columns) -> Result<()> {
+        if let Some(error) = &self.error {
             return Err(Error::new(format!(
                 "The server answered with an error ({error}); put that right and ask again."
             )));
@@ -88,18 +100,18 @@ impl Record {
         if let Some(schema) = &self.schema {
             return grafana::store(schema, &self.columns, self.line, columns);
         }
-        if self.times.is_empty() && (self.metric.is_none() || self.bare_values.is_empty()) {
+        if self.times.is_empty() && (!self.has_metric || self.bare_values.is_empty()) {
             return Ok(());
         }
-        self.bad_value.map_or(Ok(()), Err)?;
+        self.bad_value.take().map_or(Ok(()), Err)?;
         if self.times.len() != self.values.len().max(self.bare_values.len()) {
             return Err(not_a_sample());
         }
         if !self.bare_values.is_empty() {
             (self.times, self.values) = present(&self.times, &self.bare_values);
         }
-        let id = self.metric.unwrap_or_default().id(columns)?;
-        columns.extend(id, self.times, self.values, self.line)
+        let id = self.metric.id(columns)?;
+        columns.extend(id, &self.times, &self.values, self.line)
     }
 }
 

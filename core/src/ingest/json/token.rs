@@ -98,12 +98,28 @@ fn broken_string(raw: &str) -> Error {
     Error::new(format!("{} is not a valid JSON string; export the data again.", fault::excerpt(raw)))
 }
 
-/// The shortcut for nearly all of an export: `,[1790000000.518,"12.5"]`. Returns the sample and what follows it.
+/// The shortcut for a label as Prometheus writes it: `"pod":"chat-0"`. Returns its name and value, and its length.
+pub fn label(text: &str) -> Option<(&str, &str, usize)> {
+    let name = plain_string(text)?;
+    let value = plain_string(text[name.len() + 2..].strip_prefix(':')?)?;
+    Some((name, value, name.len() + value.len() + r#""":"""#.len()))
+}
+
+fn plain_string(text: &str) -> Option<&str> {
+    let [b'"', inside @ ..] = text.as_bytes() else { return None };
+    let mut length = 0;
+    while !matches!(inside.get(length)?, b'"' | b'\\' | ..b' ') {
+        length += 1;
+    }
+    (inside[length] == b'"' && length + 2 <= limits::LINE_BYTES).then(|| &text[1..=length])
+}
+
+/// The shortcut for nearly all of an export: `[1790000000.518,"12.5"]`. Returns the sample and what follows it.
 #[inline]
-pub fn next_sample(bytes: &[u8]) -> Option<(Millis, f64, &[u8])> {
-    let (time, rest) = Decimal::scan(bytes.strip_prefix(b",[")?)?;
+pub fn sample(bytes: &[u8]) -> Option<(Millis, f64, &[u8])> {
+    let [b'[', rest @ ..] = bytes else { return None };
+    let (time, [b',', b'"', quoted @ ..]) = Decimal::scan(rest)? else { return None };
     let time = time.thousandths().filter(|&time| time <= LATEST)?;
-    let quoted = rest.strip_prefix(b",\"")?;
     if let Some((value, [b'"', b']', rest @ ..])) = Decimal::scan(quoted) {
         return Some((time, value.value(), rest));
     }
