@@ -2,6 +2,7 @@
 
 import { readFileSync } from "node:fs";
 
+import { workerWith } from "../browser/worker.mjs";
 import { assertSameAnswer, prometheusWith, queryArguments, writeSeries } from "../peers/prometheus.mjs";
 import { INTERVAL, START } from "../peers/synthetic.mjs";
 import { victoriaMetricsWith } from "../peers/victoria-metrics.mjs";
@@ -9,7 +10,6 @@ import { cliText } from "../support/cli.mjs";
 import { repoPath } from "../support/paths.mjs";
 import { SHAPES, fleet } from "./support/fleet.mjs";
 import { MACHINE, flags, medians, printTable, ratio } from "./support/measure.mjs";
-import { workerWith } from "./support/worker.mjs";
 
 const { pods, hours, runs, shapes } = flags({ pods: 32, hours: 24, runs: 5, shapes: Object.keys(SHAPES).join() });
 const range = { start: START, end: START + hours * 3600, step: INTERVAL };
@@ -27,7 +27,7 @@ async function measure(query, file, { prometheus, victoria, worker }) {
   const theirs = await timed(() => prometheus.ask(query, range));
   const victorias = await timed(() => victoria.ask(query, range));
   const native = cliText(queryArguments(query, range, file), { profile: "release" });
-  const wasm = await worker.ask(query, range);
+  const wasm = await worker.ask({ query: { expr: query, ...range } });
   for (const ours of [native, wasm.body]) {
     if (assertSameAnswer(ours, theirs.body, query) === 0) throw new Error(`${query} gives nothing.`);
   }

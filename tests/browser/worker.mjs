@@ -2,9 +2,9 @@
 
 import path from "node:path";
 
-import { launchChromium } from "../../support/browser.mjs";
-import { repoPath } from "../../support/paths.mjs";
-import { serveFiles } from "../../support/servers.mjs";
+import { launchChromium } from "../support/browser.mjs";
+import { repoPath } from "../support/paths.mjs";
+import { serveFiles } from "../support/servers.mjs";
 
 /** Starts it and loads a file. Returns `{ask, stop}`; `ask` gives `{body, milliseconds}`, timed in the page. */
 export async function workerWith(file) {
@@ -15,7 +15,7 @@ export async function workerWith(file) {
   await page.setInputFiles("input", file);
   await page.evaluate(startInPage, path.basename(file));
   return {
-    ask: (expr, when) => page.evaluate((request) => window.query(request), { query: { expr, ...when } }),
+    ask: (request) => page.evaluate((request) => window.ask(request), request),
     stop: () => Promise.all([browser.close(), site.close()]),
   };
 }
@@ -36,10 +36,10 @@ async function startInPage(name) {
   await reply();
   worker.postMessage({ blob: document.querySelector("input").files[0], name, mode: "replace" });
   unwrap(await reply());
-  window.query = async (request) => {
+  window.ask = async (request) => {
     const started = performance.now();
     worker.postMessage(JSON.stringify(request));
     const json = await reply();
-    return { milliseconds: performance.now() - started, body: unwrap(json).query };
+    return { milliseconds: performance.now() - started, body: Object.values(unwrap(json))[0] };
   };
 }
