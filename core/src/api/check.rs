@@ -108,15 +108,28 @@ fn try_fixes(bench: &mut Bench, request: &CheckRequest, context: Context, outcom
     for (finding, owner) in fixable.take(MOST_TRIALS / outcome.autoscalers.len().max(1)) {
         let own = [finding.clone()];
         let configs = check::applied(&settings.configs, &own);
-        if !check::check(&configs, context).is_ok_and(|after| check::is_improvement(&before, &after.checked, &own)) {
+        let rechecked = check::check(&configs, context).ok();
+        let Some(rechecked) = rechecked.filter(|after| check::is_improvement(&before, &after.checked, &own)) else {
             finding.fix = None;
-        } else if let Some((fix, owner)) = finding.fix.as_mut().zip(*owner).filter(|_| context.dataset.is_some()) {
+            continue;
+        };
+        if let Some((fix, owner)) = finding.fix.as_mut().zip(*owner).filter(|_| context.dataset.is_some()) {
             let changed = Settings { configs, ..settings.clone() };
             let [before, after] =
                 [settings, &changed].map(|settings| course(bench, settings, &outcome.autoscalers[owner]));
-            fix.replay = before.zip(after).map(|(before, after)| BeforeAndAfter { before, after });
+            fix.replay = before.zip(after).map(|(before, mut after)| {
+                if let Some(next) = error_of(&rechecked, owner).filter(|_| after == before) {
+                    after.headline = format!("The same, until another fault is mended too: {}", next.message);
+                }
+                BeforeAndAfter { before, after }
+            });
         }
     }
+}
+
+fn error_of(outcome: &Outcome, owner: usize) -> Option<&check::Finding> {
+    let mut findings = outcome.checked.findings.iter().zip(&outcome.owners);
+    Some(findings.find(|(finding, of)| finding.severity == check::Severity::Error && **of == Some(owner))?.0)
 }
 
 fn course(bench: &mut Bench, settings: &Settings, (namespace, name): &(Option<String>, String)) -> Option<Course> {

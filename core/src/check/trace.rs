@@ -139,7 +139,10 @@ fn name(probe: &Probe) -> Seen {
 }
 
 fn query(probe: &Probe) -> Seen {
-    probe.query.as_ref().map_or_else(|| unseen(probe), |query| seen_if(true, shortened(&query.expanded)))
+    let Some(query) = &probe.query else { return unseen(probe) };
+    let is_imagined = probe.metric.kind.is_per_pod() && probe.scaler.pods.is_empty();
+    let remark = if is_imagined { " No pod of the workload is known, so two names stand in." } else { "" };
+    seen_if(true, shortened(&query.expanded) + remark)
 }
 
 /// A matcher may list a thousand pods.

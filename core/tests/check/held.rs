@@ -111,10 +111,14 @@ fn a_scheme_is_added_only_where_the_port_tells_which() {
 }
 
 #[test]
-fn the_adapters_words_tell_an_unlisted_metric_from_an_empty_answer() {
-    for (object, stage) in [("services", Stage::Name), ("services chat", Stage::Quantity)] {
-        let message = format!("the server could not find the metric running for {object}");
-        let checked = check(&with_condition("ScalingActive", "False", "FailedGetObjectMetric", &message));
+fn the_conditions_words_tell_which_link_is_broken() {
+    for (message, stage) in [
+        ("no custom metrics API (custom.metrics.k8s.io) registered", Stage::Adapter),
+        ("the server is currently unable to handle the request (get services.custom.metrics.k8s.io)", Stage::Adapter),
+        ("the server could not find the metric running for services", Stage::Name),
+        ("the server could not find the metric running for services chat", Stage::Quantity),
+    ] {
+        let checked = check(&with_condition("ScalingActive", "False", "FailedGetObjectMetric", message));
         let broken = checked.traces[0].links.iter().find(|link| link.state == State::Broken);
         assert_eq!(broken.unwrap().stage, stage);
     }
@@ -141,6 +145,39 @@ fn a_lasting_queue_is_a_finding_only_below_the_target() {
             holding(Some(&full_pods(queued))).check(&of(&scaled_object(ACTIVE, "AverageValue", target))).unwrap();
         assert_eq!(ids(&checked, Severity::Warning), vec!["queue-below-target"; findings], "{queued} {target}");
     }
+}
+
+#[test]
+fn a_queue_has_no_ceiling_but_a_target_can_still_be_out_of_reach() {
+    let queue = format!("{}---\n{HPA}", VALUES.replace("requests_running", "requests_waiting"));
+    for (target, data, is_found) in [("5M", false, true), ("14000", true, true), ("12000", true, false)] {
+        let mut session = holding(data.then(|| full_pods(20)).as_deref());
+        let checked = session.check(&of(&queue.replace("Value: 20", &format!("Value: {target}")))).unwrap();
+        assert_eq!(ids(&checked, Severity::Warning).contains(&"target-out-of-range"), is_found, "{target}");
+    }
+}
+
+#[test]
+fn a_workload_that_the_data_has_under_a_similar_name_is_blamed_on_the_reference() {
+    for (name, is_blamed) in [("caht", true), ("embeddings", false)] {
+        let yaml =
+            format!("{VALUES}---\n{}", HPA.replace("Deployment, name: chat", &format!("Deployment, name: {name}")));
+        let checked = holding(Some(&full_pods(0))).check(&of(&yaml)).unwrap();
+        let finding = checked.findings.iter().find(|finding| finding.id == "series-not-found").unwrap();
+        let line = yaml.lines().nth(finding.location.line as usize - 1).unwrap();
+        assert_eq!(line.contains("scaleTargetRef"), is_blamed, "{name}");
+        assert_eq!(finding.fix, None);
+    }
+}
+
+#[test]
+fn a_fix_that_changes_no_decision_names_the_fault_behind_it() {
+    let values = VALUES.replace("sum by (<<.GroupBy>>)", "sum");
+    let yaml = format!("{values}---\n{}", HPA.replace("{name: running}", "{name: runing}"));
+    let checked = holding(Some(&full_pods(0))).check(&of(&yaml)).unwrap();
+    let replay = checked.findings[0].fix.clone().unwrap().replay.unwrap();
+    let next = holding(Some(&full_pods(0))).check(&of(&yaml.replace("runing", "running"))).unwrap();
+    assert!(replay.after.headline.ends_with(&next.findings[0].message), "{}", replay.after.headline);
 }
 
 #[test]

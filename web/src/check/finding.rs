@@ -82,7 +82,7 @@ fn course(label: &'static str, own: &Course, other: &Course) -> Html {
             <svg viewBox={format!("0 0 {} {top}", steps.len())} preserveAspectRatio="none" aria-hidden="true">
                 <path d={format!("M0 {top}{}V{top}", steps.concat())} />
             </svg>
-            <p class="hint"><b>{label}{": "}</b>{&own.headline}</p>
+            <p class="hint"><b>{label}{": "}</b><Prose text={own.headline.clone()} /></p>
         </div>
     }
 }

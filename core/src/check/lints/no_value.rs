@@ -13,6 +13,9 @@ is quoted.",
     ..Lint::PLAIN
 };
 
+/// What Kubernetes' clients say of an API group that has no APIService, and of a 503.
+const API_DOWN: [&str; 2] = ["no custom metrics API", "the server is currently unable to handle the request"];
+
 fn each(probe: &Probe) -> Option<Draft> {
     in_data(probe).or_else(|| in_status(probe))
 }
@@ -67,7 +70,11 @@ fn in_status(probe: &Probe) -> Option<Draft> {
     // The adapter names the object only when it has run the query: `… metric m for services chat`.
     let not_found = text.split_once("could not find the metric ").map(|(_, rest)| rest.split_whitespace().count());
     let is_unlisted = not_found.is_some_and(|words| words <= 3);
-    let help = if is_unlisted {
+    let is_api_down = API_DOWN.iter().any(|words| text.contains(words));
+    let help = if is_api_down {
+        "The metrics API itself does not answer, so its adapter is missing or down. Add what the cluster says of it: \
+         `replicast check --collect` and the Check page give the commands."
+    } else if is_unlisted {
         "The adapter does not list this metric. Add its rules, and data from Prometheus, to see why."
     } else if text.contains("no metrics returned") || not_found.is_some() {
         "The adapter answers, but its query is empty for this workload. Add data from Prometheus to see why."
@@ -78,7 +85,12 @@ fn in_status(probe: &Probe) -> Option<Draft> {
         failed.toward(&["reason"]).span(),
         format!("The autoscaler reports `{reason}`, so it does not scale."),
     );
-    let draft = draft.evidence(text.to_owned()).breaks(if is_unlisted { Stage::Name } else { Stage::Quantity });
+    let stage = match (is_api_down, is_unlisted) {
+        (true, _) => Stage::Adapter,
+        (_, true) => Stage::Name,
+        _ => Stage::Quantity,
+    };
+    let draft = draft.evidence(text.to_owned()).breaks(stage);
     (named == probe.index && reason != "ScalingDisabled")
         .then(|| if probe.api == crate::source::Api::Resource { draft } else { draft.help(help) })
 }

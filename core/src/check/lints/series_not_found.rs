@@ -61,9 +61,8 @@ fn of_name(probe: &Probe, gap: &Gap, outcome: &str) -> Option<Draft> {
     };
     let draft =
         Draft::new(Severity::error_if(is_covered), gap.span(probe), format!("No series is called `{name}`. {outcome}"));
-    let is_typo = |near: &&str| strsim::osa_distance(name, near) <= 2;
     let draft = draft.evidence(evidence).nearest(near.map(str::to_owned));
-    let Some(new) = same.or(near.filter(is_typo)) else { return Some(draft) };
+    let Some(new) = same.or(near.filter(|near| is_typo(name, near))) else { return Some(draft) };
     Some(draft.fix(format!("Read `{new}`"), rename(probe, name, new)))
 }
 
@@ -104,8 +103,24 @@ fn of_label(probe: &Probe, gap: &Gap, outcome: &str) -> Option<Draft> {
         crate::check::query::is_pod_label(&gap.label) || crate::check::query::is_namespace_label(&gap.label);
     let near = nearest(&matcher.value, gap.values()).map(|value| format!("{}=\"{value}\"", gap.label));
     let near = gap.other_label().map(|label| format!("{label}{}\"{}\"", matcher.op, matcher.value)).or(near);
-    let draft = Draft::new(Severity::error_if(has_workload || (is_users && !is_of_workload)), gap.span(probe), message);
+    let severity = Severity::error_if(has_workload || (is_users && !is_of_workload));
+    let draft = match misspelt_workload(probe).filter(|_| !is_users && !has_workload) {
+        Some(name) => Draft::new(severity, scaler.spot.toward(&["spec", "scaleTargetRef", "name"]).span(), message)
+            .help(format!("The data has pods of `{name}`. If that is the workload, correct `scaleTargetRef`.")),
+        None => Draft::new(severity, gap.span(probe), message),
+    };
     Some(draft.evidence(gap.what_is_there()).nearest(near.filter(|_| is_users)))
+}
+
+/// It gets no fix, because `llama-7b` and `llama-8b` are as close as a typo.
+fn misspelt_workload<'a>(probe: &Probe<'a>) -> Option<&'a str> {
+    let workloads = &probe.project.context.dataset?.workloads;
+    let here = workloads.iter().filter(|it| it.namespace.as_ref() == Some(&probe.scaler.namespace));
+    here.filter_map(|it| it.name.as_deref()).find(|name| is_typo(&probe.scaler.autoscaler.target_name, name))
+}
+
+fn is_typo(written: &str, meant: &str) -> bool {
+    strsim::osa_distance(written, meant) <= 2
 }
 
 /// The cluster's adapter has the rule, and has found no series for it.

@@ -81,7 +81,11 @@ fn each(probe: &Probe) -> Option<Draft> {
         );
         return Some(rescale(draft, probe, target * 100.0));
     }
-    if is_thousandths_of_requests(probe, source) {
+    let is_of_requests = counts_requests(probe, source);
+    if is_of_requests && probe.amount_spot().text(&[]).ends_with('M') {
+        return Some(draft(Severity::Warning, format!("`M` is a million, so this is {written} requests. {never}")));
+    }
+    if is_of_requests && probe.amount_spot().text(&[]).ends_with('m') && target < FEWEST_REQUESTS {
         let message = format!("`m` is a thousandth, so this is {written} requests, which one exceeds. {always}");
         return Some(rescale(draft(Severity::Warning, message), probe, target * 1000.0));
     }
@@ -103,7 +107,10 @@ fn each(probe: &Probe) -> Option<Draft> {
             )
         }
         (_, Some((_, highest)))
-            if is_mean && highest > 0.0 && highest * 1000.0 < target && probe.time_unit().is_none() =>
+            if (is_mean || is_of_requests)
+                && highest > 0.0
+                && highest * 1000.0 < target
+                && probe.time_unit().is_none() =>
         {
             format!(
                 "The query never reaches a thousandth of the target of {written}, which looks like another unit. {never}"
@@ -123,12 +130,9 @@ fn each(probe: &Probe) -> Option<Draft> {
     Some(draft(Severity::Warning, message))
 }
 
-fn is_thousandths_of_requests(probe: &Probe, source: &Selector) -> bool {
+fn counts_requests(probe: &Probe, source: &Selector) -> bool {
     let is_count = |name: &str| catalog::readers(name).iter().any(|reader| reader.metric.unit == "requests");
-    probe.amount_spot().text(&[]).ends_with('m')
-        && probe.metric.target.amount() < FEWEST_REQUESTS
-        && source.all_names(is_count)
-        && probe.query.as_ref().is_some_and(|query| bounds::is_plain(&query.term))
+    source.all_names(is_count) && probe.query.as_ref().is_some_and(|query| bounds::is_plain(&query.term))
 }
 
 fn is_named_fraction(name: &str) -> bool {
