@@ -1,42 +1,56 @@
-// A service worker that keeps a copy of the site's own files, for when the server cannot be reached.
-// It always asks the server first, so an update needs no version here. It lets every other request pass.
+// A service worker that keeps a copy of the site's own files, for when the server is down or cannot be reached.
+// It asks the server first, and lets every other request pass.
 
 const worker = /** @type {ServiceWorkerGlobalScope} */ (/** @type {unknown} */ (self));
-const CACHE = `replicast ${worker.registration.scope}`;
-const NOT_IN_THE_PAGE = ["./", "index.html", "start-worker.js", "worker.js", "worker_bg.wasm.lzma", "examples/vllm-cpu.json"];
+const { scope } = worker.registration;
+const CACHE = `replicast ${scope}`;
+const PAGES = ["./", "index.html"];
+const PATIENCE_MS = 3000;
+
+/**
+ * Each other file with its checksum, which web/packing fills in. A new release thus changes this script, and the
+ * browser installs it again.
+ *
+ * @type {Record<string, string>}
+ */
+const CHECKSUMS = {};
+
+const URLS = [...PAGES, ...Object.keys(CHECKSUMS)].map((name) => new URL(name, scope).href);
+let isPageFromCopy = false;
 
 worker.addEventListener("install", (event) => event.waitUntil(copySite()));
 worker.addEventListener("activate", (event) => event.waitUntil(worker.clients.claim()));
 worker.addEventListener("fetch", (event) => {
   const url = event.request.url.split(/[?#]/)[0];
-  if (isOfTheSite(url)) event.respondWith(freshOrCopy(event, url));
+  if (URLS.includes(url)) event.respondWith(freshOrCopy(event.request, url));
 });
 
-/** @param {string} url */
-function isOfTheSite(url) {
-  const { scope } = worker.registration;
-  return url.startsWith(scope) && /^(|[\w-]+\.(html|css|js|wasm|wasm\.lzma|svg)|examples\/[\w-]+\.json)$/.test(url.slice(scope.length));
-}
-
+/** All files or none: a damaged answer leaves the earlier copy as it is. */
 async function copySite() {
-  const page = await (await fetch("./")).text();
-  const linked = [...page.matchAll(/ (?:href|src)="([^"]+)"/g)].map(([, path]) => path);
-  const urls = [...linked, ...NOT_IN_THE_PAGE].map((path) => new URL(path, worker.registration.scope).href);
-  await (await caches.open(CACHE)).addAll([...new Set(urls)].filter(isOfTheSite));
+  const files = Object.entries(CHECKSUMS).map(([name, integrity]) => new Request(name, { integrity }));
+  await (await caches.open(CACHE)).addAll([...PAGES, ...files]);
+  await worker.skipWaiting();
 }
 
 /**
- * @param {FetchEvent} event
+ * @param {Request} request
  * @param {string} url
  * @returns {Promise<Response>}
  */
-async function freshOrCopy(event, url) {
-  const cache = await caches.open(CACHE);
-  try {
-    const response = await fetch(event.request);
-    if (response.ok) event.waitUntil(cache.put(url, response.clone()));
-    return response;
-  } catch {
-    return (await cache.match(url)) ?? Response.error();
-  }
+async function freshOrCopy(request, url) {
+  const copy = await caches.match(url, { cacheName: CACHE });
+  if (!copy) return fetch(request);
+  if (request.mode !== "navigate") return isPageFromCopy ? copy : ((await fresh(request)) ?? copy);
+  const page = await Promise.race([fresh(request), new Promise((resolve) => setTimeout(resolve, PATIENCE_MS))]);
+  isPageFromCopy = !page;
+  return page ?? copy;
+}
+
+/**
+ * @param {Request} request
+ * @returns {Promise<Response | undefined>}
+ */
+async function fresh(request) {
+  const response = await fetch(request).catch(() => undefined);
+  return response && response.status < 500 ? response : undefined;
 }

@@ -8,6 +8,7 @@ import axe from "axe-core";
 import { launchChromium } from "../support/browser.mjs";
 import { COMPONENTS, FRAME, serveOverLine, visitTwice } from "../support/download.mjs";
 import { repoPath } from "../support/paths.mjs";
+import { serve, serveFiles } from "../support/servers.mjs";
 import { dashboardTests, startSite } from "./page.mjs";
 
 const dashboardTest = dashboardTests();
@@ -68,10 +69,12 @@ test("a first visit, with the copy for offline use, stays within its budget", { 
 
 dashboardTest("a page whose code does not arrive says so", async (dashboard) => {
   const { page } = dashboard;
-  await page.route("**/app_bg.wasm.lzma", (route) => route.fulfill({ status: 404 }));
-  await page.reload();
-  await page.getByText(/did not start.*404 for app_bg\.wasm\.lzma/).waitFor();
-  dashboard.faults = dashboard.faults.filter((fault) => !fault.includes("404"));
+  for (const file of ["app_bg.wasm.lzma", "app.js"]) {
+    await page.route(`**/${file}`, (route) => route.fulfill({ status: 404 }));
+    await page.reload();
+    await page.getByText(new RegExp(`did not start.*${file}`)).waitFor();
+  }
+  dashboard.faults = dashboard.faults.filter((fault) => !/404|app\.js/.test(fault));
 });
 
 dashboardTest("an inline script does not run", async (dashboard) => {
@@ -100,5 +103,29 @@ test("after one visit the site works without its server, and has stored only its
     assert.ok(stored.some((url) => url.endsWith("/worker_bg.wasm.lzma")) && !stored.some((url) => url.includes("/api/")));
   } finally {
     await site.close();
+  }
+});
+
+test("the copy stands in for a server that fails or hangs, and a damaged answer does not spoil it", async (t) => {
+  const files = await serveFiles(repoPath("dist"));
+  let spoil = () => false;
+  const server = await serve(async (request, response) => {
+    if (spoil(request, response)) return;
+    const answer = await fetch(files.origin + request.url);
+    response.writeHead(answer.status, { "content-type": answer.headers.get("content-type") }).end(await answer.bytes());
+  });
+  const browser = await launchChromium();
+  t.after(() => Promise.all([browser.close(), server.close(), files.close()]));
+  const page = await browser.newPage();
+  const chart = page.locator(".signal-pane").first();
+  await page.goto(server.origin);
+  await page.waitForFunction(() => navigator.serviceWorker.controller);
+
+  spoil = (request, response) => request.url.endsWith(".lzma") && response.end("<html>Sign in</html>");
+  await page.reload();
+  await page.getByText(/did not start/).waitFor();
+  for (spoil of [(_, response) => response.writeHead(502).end(), () => true]) {
+    await page.reload();
+    await chart.waitFor();
   }
 });

@@ -32,7 +32,10 @@ impl Connection {
                 on_message(FromWorker::decode(&event.unchecked_ref::<MessageEvent>().data()));
             }),
             EventListener::new(&worker, "error", move |event| {
-                on_crash(event.dyn_ref().map_or_else(|| "its script did not load".into(), ErrorEvent::message));
+                on_crash(event.dyn_ref().map_or_else(
+                    || "start-worker.js, or a script that it imports, did not arrive".into(),
+                    ErrorEvent::message,
+                ));
             }),
         ];
         Ok(Self { worker, _listeners: listeners, _script: script })

@@ -41,6 +41,7 @@ struct Job {
 
 struct Running {
     connection: Connection,
+    has_started: bool,
     is_idle: bool,
     /// How much of the history this worker has answered.
     restored: usize,
@@ -115,7 +116,10 @@ impl Backend {
         let opened =
             Connection::open(&self.0.borrow().worker_url, self.weakly(Self::receive), self.weakly(Self::crash));
         match opened {
-            Ok(connection) => self.0.borrow_mut().running = Some(Running { connection, is_idle: false, restored: 0 }),
+            Ok(connection) => {
+                self.0.borrow_mut().running =
+                    Some(Running { connection, has_started: false, is_idle: false, restored: 0 });
+            }
             Err(_) => self.crash("this browser does not allow it to start".into()),
         }
     }
@@ -140,7 +144,7 @@ impl Backend {
             FromWorker::Ready => {}
         }
         if let Some(running) = &mut self.0.borrow_mut().running {
-            running.is_idle = true;
+            (running.has_started, running.is_idle) = (true, true);
         }
         self.advance();
     }
@@ -180,16 +184,22 @@ impl Queue {
     }
 
     fn abandon_worker(&mut self, cause: &str) -> Callback<String> {
-        self.running = None;
+        let had_started = self.running.take().is_some_and(|running| running.has_started);
         match self.jobs.pop_front() {
             Some(job) if job.has_crashed => {
-                let message = format!("The worker failed twice on this ({cause}); try less data or other settings.");
+                let message = if had_started {
+                    format!("The worker failed twice on this ({cause}); try less data or other settings.")
+                } else {
+                    format!(
+                        "The worker that does the calculations did not load ({cause}); check the connection, and try again."
+                    )
+                };
                 job.answer.send(Err(Error::new(message))).ok();
             }
             Some(job) => self.jobs.push_front(Job { has_crashed: true, ..job }),
             None => {}
         }
-        self.on_crash.clone()
+        if had_started { self.on_crash.clone() } else { Callback::noop() }
     }
 }
 

@@ -9,8 +9,15 @@ use crate::state::Store;
 #[component]
 pub fn ResultCard(StoreProps { store }: &StoreProps) -> Html {
     let Some(preview) = &store.preview else {
-        let text = if store.problem.is_some() { "Nothing to show yet." } else { "Loading the example…" };
-        return html! { <section class="card result-card waiting"><p class="muted">{text}</p></section> };
+        return html! {
+            <section class="card result-card waiting">
+                if store.problem.is_some() {
+                    <p class="muted">{"Nothing to show yet."}</p>
+                } else {
+                    <p class="muted">{"Loading the example…"}<br /><progress aria-label="Loading" /></p>
+                }
+            </section>
+        };
     };
     let badge = store.badge();
     html! {
