@@ -20,6 +20,7 @@ test("text, bytes, blobs, downloads and streams are the same data", async () => 
     new Response(bytes),
     new Blob([bytes]).stream(),
     createReadStream(path, { highWaterMark: 100 }),
+    createReadStream(path, "utf8"),
     JSON.parse(bytes),
   ];
   for (const data of forms) {

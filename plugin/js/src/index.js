@@ -7,6 +7,8 @@ import { ReplicastError } from "./error.js";
 
 export { ReplicastError };
 
+/** @typedef {Response | AsyncIterable<Uint8Array | string>} ByteSource */
+
 const CHUNK_BYTES = 1 << 20;
 
 /** @type {Promise<unknown> | undefined} */
@@ -64,8 +66,8 @@ export class Session {
    * @returns {Promise<void>}
    */
   load(data, { name = "data", replace = false } = {}) {
-    const response = asResponse(data);
-    const loaded = this.#lastLoad.then(() => this.#read(response, name, () => this.#core.beginLoad(name, replace)));
+    const source = asByteSource(data);
+    const loaded = this.#lastLoad.then(() => this.#read(source, name, () => this.#core.beginLoad(name, replace)));
     this.#lastLoad = loaded.catch(() => {});
     return loaded;
   }
@@ -91,7 +93,7 @@ export class Session {
     try {
       const files = [...baseline, ...candidate];
       for (const { name, data } of files) {
-        await scratch.#read(asResponse(data), name, () => scratch.#core.beginResults(name));
+        await scratch.#read(asByteSource(data), name, () => scratch.#core.beginResults(name));
       }
       // A new session numbers its results from 0.
       const ids = [...files.keys()];
@@ -114,19 +116,20 @@ export class Session {
   }
 
   /**
-   * @param {Response} response
+   * @param {ByteSource} source
    * @param {string} name
    * @param {() => void} begin
    */
-  async #read(response, name, begin) {
+  async #read(source, name, begin) {
     try {
       begin();
-      await response.body?.pipeTo(new WritableStream({ write: (bytes) => this.#push(bytes) }));
+      if (source instanceof Response) await source.body?.pipeTo(new WritableStream({ write: (bytes) => this.#push(bytes) }));
+      else for await (const chunk of source) this.#push(typeof chunk === "string" ? new TextEncoder().encode(chunk) : chunk);
       if (this.#core.finishLoad()) return;
     } catch (thrown) {
       if (typeof thrown !== "string") throw thrown;
       const fault = JSON.parse(thrown);
-      const status = response.ok ? "" : `The server answered with HTTP status ${response.status}. `;
+      const status = source instanceof Response && !source.ok ? `The server answered with HTTP status ${source.status}. ` : "";
       throw new ReplicastError({ ...fault, message: status + fault.message });
     }
     const message = "This is configuration, not Prometheus data; give it in `settings.configs`.";
@@ -159,9 +162,14 @@ export class Session {
   }
 }
 
-/** @param {Data} data */
-function asResponse(data) {
-  if (data instanceof Response) return data;
+/**
+ * A stream is read as it is, because a `Response` would copy every chunk.
+ *
+ * @param {Data} data
+ * @returns {ByteSource}
+ */
+function asByteSource(data) {
+  if (data instanceof Response || Symbol.asyncIterator in Object(data)) return /** @type {ByteSource} */ (data);
   const isParsed = Array.isArray(data) || data?.constructor === Object;
   return isParsed ? Response.json(data) : new Response(/** @type {BodyInit} */ (data));
 }
