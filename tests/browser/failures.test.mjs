@@ -100,8 +100,7 @@ pageTest("a worker that cannot start is reported, and tried again at the next ch
   await sabotage(dashboard);
   await dashboard.fill("Max", "2");
   assert.match(await dashboard.alert.last().textContent(), /did not load.*cut off or damaged/);
-  // Each job has two tries: the preview has one left, and the findings that follow it have both.
-  assert.ok(starts >= 1 && starts <= 3, `${starts} starts`);
+  assert.equal(starts, 1);
 
   await context.unrouteAll();
   await dashboard.fill("Max", "3");

@@ -150,7 +150,9 @@ fn a_lasting_queue_is_a_finding_only_below_the_target() {
 #[test]
 fn a_queue_has_no_ceiling_but_a_target_can_still_be_out_of_reach() {
     let queue = format!("{}---\n{HPA}", VALUES.replace("requests_running", "requests_waiting"));
-    for (target, data, is_found) in [("5M", false, true), ("14000", true, true), ("12000", true, false)] {
+    for (target, data, is_found) in
+        [("5M", false, true), ("1Gi", false, true), ("14000", true, true), ("12000", true, false)]
+    {
         let mut session = holding(data.then(|| full_pods(20)).as_deref());
         let checked = session.check(&of(&queue.replace("Value: 20", &format!("Value: {target}")))).unwrap();
         assert_eq!(ids(&checked, Severity::Warning).contains(&"target-out-of-range"), is_found, "{target}");

@@ -185,19 +185,17 @@ impl Queue {
 
     fn abandon_worker(&mut self, cause: &str) -> Callback<String> {
         let had_started = self.running.take().is_some_and(|running| running.has_started);
-        match self.jobs.pop_front() {
-            Some(job) if job.has_crashed => {
-                let message = if had_started {
-                    format!("The worker failed twice on this ({cause}); try less data or other settings.")
-                } else {
-                    format!(
-                        "The worker that does the calculations did not load ({cause}); check the connection, and try again."
-                    )
-                };
-                job.answer.send(Err(Error::new(message))).ok();
+        if self.jobs.front_mut().is_some_and(|job| std::mem::replace(&mut job.has_crashed, true)) {
+            let (lost, message) = if had_started {
+                (1, format!("The worker failed twice on this ({cause}); try less data or other settings."))
+            } else {
+                // No job is to blame, and each of those that wait would download the same files again.
+                let advice = "check the connection, and try again";
+                (self.jobs.len(), format!("The worker that does the calculations did not load ({cause}); {advice}."))
+            };
+            for job in self.jobs.drain(..lost) {
+                job.answer.send(Err(Error::new(&message))).ok();
             }
-            Some(job) => self.jobs.push_front(Job { has_crashed: true, ..job }),
-            None => {}
         }
         if had_started { self.on_crash.clone() } else { Callback::noop() }
     }

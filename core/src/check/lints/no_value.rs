@@ -69,27 +69,23 @@ fn in_status(probe: &Probe) -> Option<Draft> {
     let named = metrics.iter().position(|metric| text.contains(&metric.name)).unwrap_or(0);
     // The adapter names the object only when it has run the query: `… metric m for services chat`.
     let not_found = text.split_once("could not find the metric ").map(|(_, rest)| rest.split_whitespace().count());
-    let is_unlisted = not_found.is_some_and(|words| words <= 3);
-    let is_api_down = API_DOWN.iter().any(|words| text.contains(words));
-    let help = if is_api_down {
-        "The metrics API itself does not answer, so its adapter is missing or down. Add what the cluster says of it: \
-         `replicast check --collect` and the Check page give the commands."
-    } else if is_unlisted {
-        "The adapter does not list this metric. Add its rules, and data from Prometheus, to see why."
+    let (stage, help) = if API_DOWN.iter().any(|words| text.contains(words)) {
+        let help = "The metrics API itself does not answer, so its adapter is missing or down. Add what the cluster \
+                    says of it: `replicast check --collect` and the Check page give the commands.";
+        (Stage::Adapter, help)
+    } else if not_found.is_some_and(|words| words <= 3) {
+        (Stage::Name, "The adapter does not list this metric. Add its rules, and data from Prometheus, to see why.")
     } else if text.contains("no metrics returned") || not_found.is_some() {
-        "The adapter answers, but its query is empty for this workload. Add data from Prometheus to see why."
+        let help =
+            "The adapter answers, but its query is empty for this workload. Add data from Prometheus to see why.";
+        (Stage::Quantity, help)
     } else {
-        "Add the adapter's rules and log, and data from Prometheus, to see why."
+        (Stage::Quantity, "Add the adapter's rules and log, and data from Prometheus, to see why.")
     };
     let draft = Draft::error(
         failed.toward(&["reason"]).span(),
         format!("The autoscaler reports `{reason}`, so it does not scale."),
     );
-    let stage = match (is_api_down, is_unlisted) {
-        (true, _) => Stage::Adapter,
-        (_, true) => Stage::Name,
-        _ => Stage::Quantity,
-    };
     let draft = draft.evidence(text.to_owned()).breaks(stage);
     (named == probe.index && reason != "ScalingDisabled")
         .then(|| if probe.api == crate::source::Api::Resource { draft } else { draft.help(help) })

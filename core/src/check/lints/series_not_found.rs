@@ -120,7 +120,7 @@ fn misspelt_workload<'a>(probe: &Probe<'a>) -> Option<&'a str> {
 }
 
 fn is_typo(written: &str, meant: &str) -> bool {
-    strsim::osa_distance(written, meant) <= 2
+    matches!(strsim::osa_distance(written, meant), 1..=2)
 }
 
 /// The cluster's adapter has the rule, and has found no series for it.

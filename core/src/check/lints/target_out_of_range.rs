@@ -32,6 +32,7 @@ const SLOWEST: [(&str, f64); 4] =
 const IDLE_QUEUE: f64 = 100.0;
 /// Half a waiting request per pod is a target that people mean.
 const FEWEST_REQUESTS: f64 = 0.5;
+const MOST_REQUESTS: f64 = 1e6;
 
 fn each(probe: &Probe) -> Option<Draft> {
     let (term, target) = (&probe.query.as_ref().filter(|_| !probe.has_formula())?.term, probe.metric.target.amount());
@@ -82,8 +83,9 @@ fn each(probe: &Probe) -> Option<Draft> {
         return Some(rescale(draft, probe, target * 100.0));
     }
     let is_of_requests = counts_requests(probe, source);
-    if is_of_requests && probe.amount_spot().text(&[]).ends_with('M') {
-        return Some(draft(Severity::Warning, format!("`M` is a million, so this is {written} requests. {never}")));
+    if is_of_requests && target >= MOST_REQUESTS && !is_exceeded {
+        let message = format!("This is {written} requests; in a quantity, `M` is a million. {never}");
+        return Some(draft(Severity::Warning, message));
     }
     if is_of_requests && probe.amount_spot().text(&[]).ends_with('m') && target < FEWEST_REQUESTS {
         let message = format!("`m` is a thousandth, so this is {written} requests, which one exceeds. {always}");

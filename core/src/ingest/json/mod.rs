@@ -162,9 +162,7 @@ impl Json {
     fn read_labels(&mut self, text: &str) -> Result<usize> {
         let (mut start, mut end) = (0, 0);
         while let Some((name, value, length)) = token::label(&text[start..]) {
-            self.record.metric.push(name, value);
-            self.tree_bytes += name.len() + value.len() + 1;
-            self.check_labels()?;
+            self.add_label(name, value)?;
             end = start + length;
             if text.as_bytes().get(end) != Some(&b',') {
                 break;
@@ -267,9 +265,8 @@ impl Json {
             }
             (Role::Labels, _) => {
                 let value = if matches!(scalar, Scalar::Word("null")) { "" } else { text };
-                record.metric.push(&frame.key, value);
-                self.tree_bytes += frame.key.len() + text.len() + 1;
-                return self.check_labels();
+                let name = std::mem::take(&mut frame.key);
+                return self.add_label(&name, value);
             }
             (Role::Sample | Role::Result, 0) => record.times.push(number::seconds(text)?),
             (Role::Sample | Role::Result, 1) => {
@@ -291,6 +288,12 @@ impl Json {
         }
         frame.length += 1;
         Ok(())
+    }
+
+    fn add_label(&mut self, name: &str, value: &str) -> Result<()> {
+        self.record.metric.push(name, value);
+        self.tree_bytes += name.len() + value.len() + 1;
+        self.check_labels()
     }
 
     fn grow_tree(&mut self, value: Value, size: usize) -> Result<()> {
